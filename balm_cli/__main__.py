@@ -1,0 +1,3 @@
+from balm_cli.main import main
+
+raise SystemExit(main())

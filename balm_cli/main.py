@@ -1,0 +1,32 @@
+"""The entry point: runs a command, and turns a user's mistake into one sentence and exit status 2."""
+
+import os
+import sys
+
+from balm_cli.arguments import parse
+from balm_core.errors import BalmError, first_line
+
+
+def main(argv: list[str] | None = None) -> int:
+    try:
+        arguments = parse(argv)
+        if arguments.command is None:
+            from balm_gui.app import run
+
+            return run(arguments.model, arguments.device, arguments.precision)
+        from balm_cli.lines import translate_lines
+
+        translate_lines(arguments)
+    except BalmError as error:
+        print(f"balm: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except OSError as error:
+        # What is still buffered cannot be written either, and Python would try again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # The reader has seen enough, as `head` does.
+            return 141
+        print(f"balm: Cannot write the output: {first_line(error)}.", file=sys.stderr)
+        return 2
+    return 0

@@ -1,0 +1,71 @@
+"""What search and the model ask of an engine."""
+
+from abc import ABC, abstractmethod
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ids = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+
+class Stage(StrEnum):
+    """The calls that inference is made of; `stages.py` defines them."""
+
+    ENCODE = "encode"
+    BRIDGE = "bridge"
+    START = "start"
+    STEP = "step"
+
+
+class Choices(NamedTuple):
+    """For each hypothesis, its likeliest next pieces, best first, and the piece that was asked about."""
+
+    ids: Ids  # [rows, count]
+    log_probs: Floats  # [rows, count]
+    wanted_log_probs: Floats  # [rows]
+
+
+class Engine(ABC):
+    """Runs stages. Any number of threads may call it at once."""
+
+    device: str
+    precision: str
+    batch_rows: int  # sentences times beams that are best decoded together
+    workers: int  # batches that are best run side by side
+
+    @abstractmethod
+    def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
+        """Inputs are numpy arrays or earlier outputs. Outputs stay where the engine keeps its tensors."""
+
+    @abstractmethod
+    def fetch(self, tensor: Any) -> NDArray[Any]:
+        """An output as a numpy array."""
+
+    def encode(self, language: str, ids: Ids, real: NDArray[np.bool_]) -> Floats:
+        return self.fetch(self.run(Stage.ENCODE, language, [ids, real])[0])
+
+    def bridge(self, source: str, thoughts: Floats) -> Floats:
+        return self.fetch(self.run(Stage.BRIDGE, source, [thoughts])[0])
+
+
+class Decoding:
+    """A batch of thoughts on their way to sentences, with the decoder's cached keys and values."""
+
+    def __init__(self, engine: Engine, language: str, thoughts: Floats) -> None:
+        self._engine = engine
+        self._language = language
+        count, *tensors = engine.run(Stage.START, language, [thoughts])
+        self._memory, self._state = tensors[: int(count)], tensors[int(count) :]
+
+    def step(self, parents: Ids, pieces: Ids, wanted: Ids, count: int) -> Choices:
+        """Row `i` continues row `parents[i]` of the step before with `pieces[i]`."""
+        inputs = [parents, pieces, wanted, np.arange(count), *self._memory, *self._state]
+        ids, log_probs, wanted_log_probs, *self._state = self._engine.run(Stage.STEP, self._language, inputs)
+        return Choices(*map(self._engine.fetch, (ids, log_probs, wanted_log_probs)))
+
+    def keep(self, thoughts: Ids) -> None:
+        """Forget every other thought. Their hypotheses go by not being named as parents."""
+        self._memory = [tensor[thoughts] for tensor in self._memory]

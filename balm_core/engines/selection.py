@@ -1,0 +1,45 @@
+"""Picking the engine for a model, a device and a precision."""
+
+import subprocess
+
+from balm_core.engines import graphs
+from balm_core.engines.base import Engine
+from balm_core.engines.devices import choose_device
+from balm_core.errors import BalmError
+from balm_core.storage.folder import StoredModel
+
+
+def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engine, list[str]]:
+    """The engine, and anything the user should know about the choice."""
+    if precision not in ("auto", "int8", "float32"):
+        raise BalmError(f"The precision must be auto, int8 or float32, not '{precision}'.")
+    device, notes = choose_device("cpu" if (device, precision) == ("auto", "int8") else device)
+    if device != "cpu" and precision == "int8":
+        raise BalmError(f"int8 runs on the CPU only, not on {device}.")
+    if device == "cpu" and precision != "float32":
+        config = stored.manifest.config
+        if precision == "int8" and graphs.missing_graphs(config):
+            _export_now(stored)
+        if not graphs.missing_graphs(config):
+            from balm_core.engines.onnx_engine import OnnxEngine
+
+            return OnnxEngine(stored), notes
+        # A loaded model never changes engine, so that a sentence always gets the same translation.
+        graphs.export_in_background(stored.folder)
+        notes.append(
+            "This kind of model runs in float32 for now; its int8 form is being built for next time."
+        )
+
+    from balm_core.engines.torch_engine import TorchEngine
+    from balm_core.network.balm import Balm
+
+    return TorchEngine(Balm.from_stored(stored), device), notes
+
+
+def _export_now(stored: StoredModel) -> None:
+    export = subprocess.run(
+        graphs.export_command(stored.folder), capture_output=True, text=True, errors="replace"
+    )
+    if graphs.missing_graphs(stored.manifest.config):
+        cause = export.stderr.strip().rpartition("\n")[2]
+        raise BalmError(f"The int8 form of this model could not be built ({cause}).")

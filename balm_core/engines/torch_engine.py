@@ -1,0 +1,32 @@
+"""The network itself, in float32, on CUDA, MPS or the CPU."""
+
+from typing import Any
+
+import torch
+from numpy.typing import NDArray
+
+from balm_core.engines.base import Engine, Stage
+from balm_core.engines.stages import build_stage
+from balm_core.errors import BalmError
+from balm_core.network.balm import Balm
+
+
+class TorchEngine(Engine):
+    precision = "float32"
+    workers = 1
+
+    def __init__(self, network: Balm, device: str) -> None:
+        self.network = network.to(device).eval()
+        self.device = device
+        self.batch_rows = 256 if device == "cpu" else 2048
+
+    def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
+        try:
+            with torch.inference_mode():
+                tensors = [torch.as_tensor(value, device=self.device) for value in inputs]
+                return build_stage(self.network, stage, language)(*tensors)
+        except torch.OutOfMemoryError as error:
+            raise BalmError(f"The device {self.device} ran out of memory; the CPU may have more.") from error
+
+    def fetch(self, tensor: Any) -> NDArray[Any]:
+        return tensor.cpu().numpy()

@@ -1,0 +1,139 @@
+"""A loaded model, as scripts, the command line and the window use it."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from balm_core import paths
+from balm_core.engines.base import Engine, Floats
+from balm_core.engines.selection import open_engine
+from balm_core.errors import BalmError
+from balm_core.limits import DEFAULT_BEAM, check_beam, check_length
+from balm_core.results import Candidate, Translation
+from balm_core.runner import Runner
+from balm_core.storage.folder import StoredModel, read_model
+from balm_core.text.parts import words_of
+from balm_core.text.pipeline import Pipeline
+from balm_core.text.placeholders import tidy
+from balm_core.text.tokenizer import Pieces
+
+
+class Model:
+    """`translate` and `reconstruct` take real text. The other methods are the bare model, a sentence each.
+
+    Threads may share a model.
+    """
+
+    def __init__(self, stored: StoredModel, engine: Engine, notes: Iterable[str] = ()) -> None:
+        self.folder = stored.folder
+        self.manifest = stored.manifest
+        self.config = stored.manifest.config
+        self.device = engine.device
+        self.precision = engine.precision
+        self.notes = tuple(notes)  # why the device or the precision is not the expected one
+        languages = self.config.languages
+        pieces = {code: Pieces(stored.tokenizers[code], own.vocabulary) for code, own in languages.items()}
+        self._runner = Runner(self.config, pieces, engine)
+
+    def translate(
+        self, texts: Iterable[str], *, beam: int = DEFAULT_BEAM, reverse: bool = False, alternatives: int = 0
+    ) -> list[Translation]:
+        """One result for each text. Each sentence gets up to `alternatives` more candidates from the beam."""
+        source, target = self.config.direction(reverse)
+        self.config.bridge(source)
+        return self._run(texts, source, target, beam, alternatives)
+
+    def reconstruct(
+        self, texts: Iterable[str], language: str, *, beam: int = 1, alternatives: int = 0
+    ) -> list[Translation]:
+        """The autoencoder: each text, through its thoughts, back into its own language."""
+        return self._run(texts, language, language, beam, alternatives)
+
+    def encode(self, texts: Iterable[str], language: str) -> Floats:
+        """One thought for each text: [n, size]."""
+        longest = self.config.language(language).encoder.positions - 2
+        return self._runner.encode(self._split(texts, language, longest), language)
+
+    def bridge(self, thoughts: ArrayLike, *, reverse: bool = False) -> Floats:
+        """Carry thoughts from the source language's space to the target's, or back."""
+        source, _ = self.config.direction(reverse)
+        self.config.bridge(source)
+        return self._runner.engine.bridge(source, self._thoughts(thoughts, source))
+
+    def decode(self, thoughts: ArrayLike, language: str, *, beam: int = DEFAULT_BEAM) -> list[str]:
+        """The likeliest sentence for each thought."""
+        check_beam(beam)
+        found = self._runner.decode(self._thoughts(thoughts, language), language, beam)
+        return [self._runner.pieces[language].join(hypotheses[0].ids) for hypotheses in found]
+
+    def score(
+        self, texts: Iterable[str], translations: Iterable[str], *, reverse: bool = False
+    ) -> list[Candidate]:
+        """How likely the model finds each given translation, on the scale of its own candidates."""
+        source, target = self.config.direction(reverse)
+        self.config.bridge(source)
+        read = self._split(texts, source, self.config.language(source).encoder.positions - 2)
+        written = self._split(translations, target, self.config.decoder(target).positions - 1)
+        if len(read) != len(written):
+            raise BalmError(f"There are {len(read)} texts but {len(written)} translations.")
+        spell = self._runner.pieces[target].spell
+        scored = self._runner.score(list(zip(read, written, strict=True)), source, target)
+        return [Candidate(tuple(words_of(spell(h.ids), h.log_probs)), h.score) for h in scored]
+
+    def _run(
+        self, texts: Iterable[str], source: str, target: str, beam: int, alternatives: int
+    ) -> list[Translation]:
+        self.config.decoder(target)
+        check_beam(beam)
+        if not 0 <= alternatives < beam:
+            raise BalmError(f"A beam of {beam} gives 0 to {beam - 1} alternatives, not {alternatives}.")
+        return Pipeline(self._runner, source, target)(_listed(texts), beam, alternatives)
+
+    def _split(self, texts: Iterable[str], language: str, longest: int) -> list[list[int]]:
+        sentences = [self._runner.pieces[language].split(tidy(" ".join(t.split()))) for t in _listed(texts)]
+        for number, ids in enumerate(sentences, 1):
+            if len(ids) > longest:
+                raise BalmError(
+                    f"Text {number} has {len(ids)} pieces, and one thought takes at most {longest}."
+                )
+        return sentences
+
+    def _thoughts(self, thoughts: ArrayLike, language: str) -> Floats:
+        array = np.array(thoughts, np.float32, order="C")
+        size = self.config.language(language).thought_size
+        if array.ndim != 2 or array.shape[1] != size:
+            raise BalmError(f"Thoughts must have the shape [n, {size}], not {list(array.shape)}.")
+        if not np.isfinite(array).all():
+            raise BalmError("Thoughts must be finite numbers.")
+        return array
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise BalmError("Expected a list of texts, not one string: put it in brackets.")
+    listed = list(texts)
+    for number, text in enumerate(listed, 1):
+        if not isinstance(text, str):
+            raise BalmError(f"Text {number} is a {type(text).__name__}, not a string.")
+        check_length(len(text), f"Text {number}")
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise BalmError(
+                f"Text {number} is not valid Unicode; was it read with the wrong encoding?"
+            ) from None
+    return listed
+
+
+def load(
+    folder: str | PathLike[str] | None = None, *, device: str = "auto", precision: str = "auto"
+) -> Model:
+    """Open a model folder, or the starter.
+
+    `device` is auto, cpu, cuda, cuda:N or mps. `precision` is auto, int8 (on a CPU) or float32.
+    """
+    stored = read_model(paths.starter() if folder is None else Path(folder).expanduser())
+    return Model(stored, *open_engine(stored, device, precision))

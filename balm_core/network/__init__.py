@@ -1,0 +1,1 @@
+"""The torch definition of the model, which is the only one: encoder, pooling, bridge and decoder."""

@@ -1,0 +1,28 @@
+"""Where BALM's own files and the user's files live."""
+
+import os
+from importlib.resources import files
+from pathlib import Path
+
+import platformdirs
+
+
+def resource(name: str) -> Path:
+    """A file or folder that ships with BALM."""
+    return Path(str(files("balm_resources"))) / name
+
+
+def starter() -> Path:
+    return resource("starter")
+
+
+def data_home() -> Path:
+    """What the user would miss: settings, and their own models under `models/`."""
+    home = os.environ.get("BALM_HOME")
+    return Path(home) if home else platformdirs.user_data_path("balm", appauthor=False)
+
+
+def cache_home() -> Path:
+    """What BALM can build again."""
+    home = os.environ.get("BALM_HOME")
+    return Path(home) / "cache" if home else platformdirs.user_cache_path("balm", appauthor=False)

@@ -1,0 +1,103 @@
+"""What a translation returns. Plain records, which import nothing heavy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+
+class Trouble(StrEnum):
+    NUMBER = "number"  # a number was lost, changed or invented
+    LOST = "lost"  # a name or another word does not come back when the output is translated back
+    PLACED = "placed"  # a protected span was put back by position
+    UNKNOWN = "unknown"  # characters that the model has no pieces for
+    LOOP = "loop"  # the output repeats what the source does not, or the other way round
+    LENGTH = "length"  # the source was translated in parts, or the output hit its limit
+    LANGUAGE = "language"  # the source looks like the target language
+    UNSURE = "unsure"  # the model gave its own output a low probability
+
+
+class Flag(NamedTuple):
+    """A warning on one sentence."""
+
+    kind: Trouble
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Word(NamedTuple):
+    text: str
+    confidence: float  # the probability of its least likely piece
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """One way to translate a sentence."""
+
+    words: tuple[Word, ...]
+    score: float  # mean log-probability of a piece, the end token counted
+    warnings: tuple[Flag, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join([word.text for word in self.words])
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    source: str
+    start: int  # where `source` begins in the whole source text
+    candidates: tuple[Candidate, ...]
+    choice: int = 0
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source)
+
+    @property
+    def chosen(self) -> Candidate:
+        return self.candidates[self.choice]
+
+    @property
+    def text(self) -> str:
+        return self.chosen.text
+
+    @property
+    def warnings(self) -> tuple[Flag, ...]:
+        return self.chosen.warnings
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    """A text and its translated sentences. Whatever lies between them is layout, and is kept."""
+
+    source: str
+    sentences: tuple[Sentence, ...]
+
+    @property
+    def text(self) -> str:
+        parts, end = [], 0
+        for sentence in self.sentences:
+            parts += [self.source[end : sentence.start], sentence.text]
+            end = sentence.end
+        return "".join(parts) + self.source[end:]
+
+    @property
+    def warnings(self) -> list[Flag]:
+        return [flag for sentence in self.sentences for flag in sentence.warnings]
+
+    def target_spans(self) -> Iterator[tuple[int, int]]:
+        """Where each sentence begins and ends in `text`."""
+        shift = 0
+        for sentence in self.sentences:
+            length = len(sentence.text)
+            yield sentence.start + shift, sentence.start + shift + length
+            shift += length - len(sentence.source)
+
+    def choose(self, sentence: int, candidate: int) -> Self:
+        """The same translation with another candidate for one sentence."""
+        sentences = list(self.sentences)
+        sentences[sentence] = replace(sentences[sentence], choice=candidate)
+        return replace(self, sentences=tuple(sentences))

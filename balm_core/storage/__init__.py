@@ -1,0 +1,1 @@
+"""Model folders on disk: the manifest, the weights and the tokenizers."""

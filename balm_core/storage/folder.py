@@ -1,0 +1,115 @@
+"""Reading and writing a whole model folder."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import safetensors.numpy
+from tokenizers import Tokenizer
+
+from balm_core.config import ModelConfig
+from balm_core.errors import BalmError, first_line
+from balm_core.storage.manifest import FORMAT_VERSION, MANIFEST, Card, Manifest, damaged, read_manifest
+from balm_core.storage.weights import Weights
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    folder: Path
+    manifest: Manifest
+    weights: Weights
+    tokenizers: dict[str, Tokenizer]
+
+    def check_shapes(self, expected: dict[str, tuple[int, ...]]) -> None:
+        """Refuse weights that are not the ones the configuration describes."""
+        found = self.weights.shapes()
+        for name, shape in expected.items():
+            if found.get(name) != shape:
+                raise damaged(self.folder, f"the weight {name} does not fit its configuration")
+
+
+def language_prefix(code: str) -> str:
+    return f"languages.{code}."
+
+
+def bridge_prefix(source: str) -> str:
+    return f"bridges.{source}."
+
+
+def _layout(config: ModelConfig) -> tuple[dict[str, str], dict[str, str]]:
+    """Each weights file with the prefix of the names in it, and each language's tokenizer file."""
+    shards = {f"{code}/weights.safetensors": language_prefix(code) for code in config.languages}
+    shards |= {f"{code}/bridge.safetensors": bridge_prefix(code) for code in config.bridges}
+    return shards, {code: f"{code}/tokenizer.json" for code in config.languages}
+
+
+def read_model(folder: Path) -> StoredModel:
+    """Read a model into memory, so that no file stays open, and verify every checksum."""
+    manifest = read_manifest(folder)
+
+    def verified(name: str) -> bytes:
+        try:
+            content = (folder / name).read_bytes()
+        except OSError as error:
+            raise damaged(folder, f"{name} cannot be read ({first_line(error)})") from error
+        if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
+            raise damaged(folder, f"{name} does not match its checksum")
+        return content
+
+    shards, tokenizer_files = _layout(manifest.config)
+    tensors = {
+        prefix + name: tensor
+        for shard, prefix in shards.items()
+        for name, tensor in safetensors.numpy.load(verified(shard)).items()
+    }
+    tokenizers = {code: Tokenizer.from_buffer(verified(name)) for code, name in tokenizer_files.items()}
+    return StoredModel(folder, manifest, Weights(tensors), tokenizers)
+
+
+def write_model(
+    folder: Path, card: Card, config: ModelConfig, weights: Weights, tokenizers: dict[str, Tokenizer]
+) -> None:
+    """Write a new model folder. It appears whole or not at all, and replaces nothing."""
+    shards, tokenizer_files = _layout(config)
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise BalmError(f"{folder} already holds files, and a model is saved to a new folder.")
+        with staged_folder(folder) as staging:
+            files = {}
+            for shard, prefix in shards.items():
+                part = {n.removeprefix(prefix): t for n, t in weights.tensors.items() if n.startswith(prefix)}
+                files[shard] = _write(staging / shard, safetensors.numpy.save(part))
+            for code, name in tokenizer_files.items():
+                files[name] = _write(staging / name, tokenizers[code].to_str().encode())
+            manifest = Manifest(FORMAT_VERSION, card, config, files)
+            _write(staging / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+    except OSError as error:
+        raise BalmError(f"Cannot save the model to {folder}: {first_line(error)}.") from error
+
+
+@contextmanager
+def staged_folder(folder: Path) -> Iterator[Path]:
+    """An empty folder to fill, renamed to `folder` if the block ends well."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
+        # The scratch folder is private to its owner; one inside it gets the usual permissions.
+        staging = Path(scratch) / "new"
+        staging.mkdir()
+        yield staging
+        if folder.is_dir():
+            folder.rmdir()  # Windows does not rename onto a folder, even an empty one.
+        staging.rename(folder)
+
+
+def _write(path: Path, content: bytes) -> str:
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    return hashlib.sha256(content).hexdigest()

@@ -1,0 +1,71 @@
+"""`manifest.json`: what a model folder holds and where the model came from."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from balm_core.config import ModelConfig
+from balm_core.errors import BalmError, first_line
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class TrainingData(Struct, frozen=True):
+    name: str
+    credit: str
+    terms: str
+
+
+class Card(Struct, frozen=True):
+    """What a person wants to know about a model."""
+
+    name: str
+    description: str = ""
+    training: Literal["untrained", "separate", "joint"] = "untrained"
+    parent: str | None = None
+    data: tuple[TrainingData, ...] = ()
+    scores: dict[str, float] = {}
+    calibration: dict[str, Any] = {}
+
+
+class Manifest(Struct, frozen=True):
+    format_version: int
+    card: Card
+    config: ModelConfig
+    files: dict[str, str]  # path inside the folder -> SHA-256
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of the weights and tokenizers: the key for anything derived from them."""
+        return hashlib.sha256(msgspec.json.encode(self.files, order="sorted")).hexdigest()
+
+
+class _Header(Struct):
+    format_version: int
+
+
+def damaged(folder: Path, cause: str) -> BalmError:
+    return BalmError(f"The model in {folder} is damaged: {cause}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        content = (folder / MANIFEST).read_bytes()
+        # The version is read alone first: a later format may change every other field.
+        version = msgspec.json.decode(content, type=_Header).format_version
+        if version > FORMAT_VERSION:
+            raise BalmError(
+                f"The model in {folder} has format version {version} and this BALM reads up to "
+                f"version {FORMAT_VERSION}, so please update BALM."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (FileNotFoundError, NotADirectoryError):
+        raise BalmError(f"There is no model in {folder}: a model is a folder with a {MANIFEST}.") from None
+    except OSError as error:
+        raise BalmError(f"Cannot read {folder / MANIFEST}: {first_line(error)}.") from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise damaged(folder, f"{MANIFEST} is not valid ({first_line(error)})") from error

@@ -1,0 +1,1 @@
+"""Real text on its way to the model and back: layout, pieces, placeholders and checks."""

@@ -1,0 +1,132 @@
+"""Texts in, translations out: find the sentences, plan their parts, run the model, check, reassemble."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from balm_core.results import Candidate, Flag, Sentence, Translation, Trouble, Word
+from balm_core.search import Hypothesis
+from balm_core.text.checks import Checks
+from balm_core.text.layout import sentence_spans
+from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
+from balm_core.text.placeholders import restore
+
+if TYPE_CHECKING:
+    from balm_core.runner import Runner
+
+_COPIED = Hypothesis([], [0.0], 0.0)
+
+
+@dataclass(slots=True)
+class _Output:
+    """One hypothesis for one part, with its stand-ins still in it."""
+
+    part: Part
+    hypothesis: Hypothesis
+    words: list[Word]
+    flags: list[Flag]
+    suspects: set[str] = field(default_factory=set)
+
+
+class Pipeline:
+    """One direction of one model. With `source` equal to `target` it is that language's autoencoder."""
+
+    def __init__(self, runner: "Runner", source: str, target: str) -> None:
+        config = runner.config
+        self._runner = runner
+        self._source, self._target = source, target
+        self._planner = Planner(
+            config.language(source), runner.pieces[source], config.language(target).writing
+        )
+        self._checks = Checks(config, runner.pieces, source, target)
+
+    def __call__(self, texts: Sequence[str], beam: int, alternatives: int) -> list[Translation]:
+        spans = [list(sentence_spans(text, self._source)) for text in texts]
+        plans = [
+            [self._planner.plan(text[a:b]) for a, b in own] for text, own in zip(texts, spans, strict=True)
+        ]
+        parts = [part for own in plans for plan in own for part in plan.parts]
+        outputs = iter(self._outputs(parts, beam, alternatives + 1))
+        return [
+            Translation(
+                text,
+                tuple(
+                    Sentence(
+                        text[start:end], start, self._candidates(plan, [next(outputs) for _ in plan.parts])
+                    )
+                    for (start, end), plan in zip(own_spans, own_plans, strict=True)
+                ),
+            )
+            for text, own_spans, own_plans in zip(texts, spans, plans, strict=True)
+        ]
+
+    def _outputs(self, parts: list[Part], beam: int, count: int) -> list[list[_Output]]:
+        found = iter(
+            self._runner.translate([p.ids for p in parts if p.ids], self._source, self._target, beam)
+        )
+        outputs = [self._best(part, next(found), count) if part.ids else [self._copy(part)] for part in parts]
+        suspected = [output for own in outputs for output in own if output.suspects]
+        ways_back: Sequence[Hypothesis | None] = [None] * len(suspected)
+        if suspected and (self._source == self._target or self._runner.config.translates_from(self._target)):
+            pairs = [(output.hypothesis.ids, output.part.ids) for output in suspected]
+            ways_back = self._runner.score(pairs, self._target, self._source)
+        for output, way_back in zip(suspected, ways_back, strict=True):
+            output.flags += self._checks.lost_words(output.suspects, output.words, way_back)
+        return outputs
+
+    def _copy(self, part: Part) -> _Output:
+        words = [Word(text, 1.0) for text in part.source.split()]
+        return _Output(part, _COPIED, words, self._checks.doubts(part, _COPIED, words))
+
+    def _best(self, part: Part, hypotheses: list[Hypothesis], count: int) -> list[_Output]:
+        """The likeliest hypotheses among those with the fewest faults."""
+        outputs: list[_Output] = []
+        for hypothesis in hypotheses:
+            words = words_of(self._runner.pieces[self._target].spell(hypothesis.ids), hypothesis.log_probs)
+            if words:
+                outputs.append(_Output(part, hypothesis, *self._checks.faults(part, hypothesis, words)))
+            if sum(not output.flags for output in outputs) == count:
+                break
+        if not outputs:
+            copy = self._copy(part)
+            copy.flags = [Flag(Trouble.LOST, "The model wrote nothing, so the source was copied.")]
+            return [copy]
+        outputs = sorted(outputs, key=lambda output: len(output.flags))[:count]
+        for output in outputs:
+            output.flags += self._checks.doubts(part, output.hypothesis, output.words)
+            output.suspects = self._checks.suspects(part, output.words)
+        return outputs
+
+    def _candidates(self, plan: Plan, outputs: list[list[_Output]]) -> tuple[Candidate, ...]:
+        """The first candidate has every part's best output, the second every part's second, and so on."""
+        distinct: dict[str, Candidate] = {}
+        for rank in range(max(map(len, outputs))):
+            candidate = self._assemble(plan, [own[min(rank, len(own) - 1)] for own in outputs])
+            distinct.setdefault(candidate.text, candidate)
+        return tuple(distinct.values())
+
+    def _assemble(self, plan: Plan, outputs: list[_Output]) -> Candidate:
+        words: list[Word] = []
+        flags = [flag for output in outputs for flag in output.flags]
+        for output in outputs:
+            part, own = output.part, output.words
+            if output.hypothesis is not _COPIED:
+                if len(outputs) > 1 or part.mark:
+                    own = fit_in(own, part, not words, self._runner.pieces[self._target])
+                if part.protected.placeholders:
+                    own = restore(own, part.protected.placeholders)
+            words += own
+            if part.mark:
+                words[-1:] = [Word(w.text + part.mark, w.confidence) for w in words[-1:] or [Word("", 1.0)]]
+        if plan.opening or plan.closing:
+            words[0] = words[0]._replace(text=plan.opening + words[0].text)
+            words[-1] = words[-1]._replace(text=words[-1].text + plan.closing)
+        if len(outputs) > 1:
+            message = (
+                f"This sentence holds too much for one thought, so it was translated in {len(outputs)} parts."
+            )
+            flags = [Flag(Trouble.LENGTH, message), *dict.fromkeys(flags)]
+        log_probs = [
+            p for output in outputs if output.hypothesis is not _COPIED for p in output.hypothesis.log_probs
+        ]
+        return Candidate(tuple(words), sum(log_probs) / max(1, len(log_probs)), tuple(flags))

@@ -1,0 +1,1 @@
+"""Files that ship with BALM: the starter model, its CPU graphs, example sentences and icons."""
