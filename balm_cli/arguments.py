@@ -13,7 +13,7 @@ class Parser(argparse.ArgumentParser):
         raise BalmError(f"{message[0].upper()}{message[1:]}; see '{self.prog} --help'.")
 
 
-def _model_options() -> argparse.ArgumentParser:
+def _model_options() -> Parser:
     # Without defaults, so that they may stand before the command as well as after it.
     options = Parser(add_help=False, argument_default=argparse.SUPPRESS)
     options.add_argument("--model", type=Path, metavar="DIR", help="a model folder (default: the starter)")

@@ -4,7 +4,7 @@ import io
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -23,6 +23,7 @@ def translate_lines(arguments: Namespace) -> None:
         for note in model.notes:
             print(f"balm: {note}", file=sys.stderr)
         search = {"beam": arguments.beam, "alternatives": arguments.alternatives}
+        work: Callable[[list[str]], list[Translation]]
         if arguments.command == "translate":
             work = partial(model.translate, reverse=arguments.reverse, **search)
         else:

@@ -81,7 +81,7 @@ class Model:
             raise BalmError(f"There are {len(read)} texts but {len(written)} translations.")
         spell = self._runner.pieces[target].spell
         scored = self._runner.score(list(zip(read, written, strict=True)), source, target)
-        return [Candidate(tuple(words_of(spell(h.ids), h.log_probs)), h.score) for h in scored]
+        return [Candidate.from_words(words_of(spell(h.ids), h.log_probs), h.score) for h in scored]
 
     def _run(
         self, texts: Iterable[str], source: str, target: str, beam: int, alternatives: int

@@ -36,13 +36,19 @@ class Word(NamedTuple):
 class Candidate:
     """One way to translate a sentence."""
 
-    words: tuple[Word, ...]
+    text: str
+    confidences: tuple[float, ...]  # one for each of `text.split(" ")`
     score: float  # mean log-probability of a piece, the end token counted
     warnings: tuple[Flag, ...] = ()
 
+    @classmethod
+    def from_words(cls, words: list[Word], score: float, warnings: tuple[Flag, ...] = ()) -> Self:
+        confidences = [confidence for text, confidence in words for _ in text.split(" ")]
+        return cls(" ".join([word.text for word in words]), tuple(confidences), score, warnings)
+
     @property
-    def text(self) -> str:
-        return " ".join([word.text for word in self.words])
+    def words(self) -> list[Word]:
+        return list(map(Word, self.text.split(" "), self.confidences))
 
 
 @dataclass(frozen=True, slots=True)

@@ -103,8 +103,9 @@ def _drop_weights(model: ir.Model, bindings: dict[str, Binding]) -> dict[str, Bi
             graph.register_initializer(value)
     # The exporter's notes are stack traces, with paths of the machine that it ran on.
     for node in graph:
-        for noted in (node, *node.outputs):
-            noted.metadata_props.clear()
+        node.metadata_props.clear()
+        for value in node.outputs:
+            value.metadata_props.clear()
     graph.metadata_props.clear()
     for value in (*graph.inputs, *graph.initializers.values()):
         value.metadata_props.clear()

@@ -1,5 +1,7 @@
 """Stand-ins for `nn.Linear` and `nn.Embedding` that export as int8 operations. They only run as graphs."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -14,7 +16,7 @@ class Int8Matrix(nn.Module):
         super().__init__()
         self.weight = nn.Buffer(torch.empty(original.weight.shape, dtype=torch.int8))
         self.scale = nn.Buffer(torch.empty(original.weight.shape[0], 1))
-        self.bias = getattr(original, "bias", None)
+        self.bias: Any = getattr(original, "bias", None)
 
 
 class Int8Embedding(Int8Matrix):
@@ -50,7 +52,7 @@ class FusedAttend(Attend):
         inputs = [queries, keys, values]
         if mask is not None:
             inputs.append(mask.expand(-1, -1, queries.shape[1], -1))
-        heads = {"q_num_heads": self.heads, "kv_num_heads": self.heads}
+        heads: dict[str, Any] = {"q_num_heads": self.heads, "kv_num_heads": self.heads}
         return torch.onnx.ops.symbolic("Attention", inputs, heads, dtype=queries.dtype, shape=queries.shape)
 
 

@@ -29,7 +29,9 @@ class Language(nn.Module):
     @classmethod
     def from_config(cls, config: LanguageConfig) -> Self:
         encoder = BertEncoder(config.encoder, config.vocabulary.size)
-        decoder = config.decoder and build_decoder(config.decoder, config.thought_size, encoder.embedding)
+        decoder = None
+        if config.decoder is not None:
+            decoder = build_decoder(config.decoder, config.thought_size, encoder.embedding)
         return cls(encoder, build_pooling(config.pooling, config.encoder.width), decoder)
 
     def encode(self, ids: Tensor, real: Tensor) -> Tensor:

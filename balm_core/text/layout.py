@@ -13,11 +13,11 @@ Span = tuple[int, int]
 
 _CLOSERS = r"""["'“”‘’«»‹›)\]]*"""
 _STOP = rf"[.!?…:]{_CLOSERS}"
-_PASSAGE_END = regex.compile(rf"(?:(?<={_STOP})|^)[^\S\n]*+\n\s*(?<=\n)", regex.MULTILINE)
-_LONGEST_PASSAGE = 100  # lines
-_LINES = regex.compile(
-    rf"(?:[^\n]*\n){{1,{_LONGEST_PASSAGE}}}[^\n]*\Z|(?:[^\n]*\n){{1,{_LONGEST_PASSAGE}}}|[^\n]+"
-)
+# After a blank line, or a line that ends a sentence.
+_PASSAGE_END = regex.compile(rf"\n(?<=(?:{_STOP}|\n)[^\S\n]*\n)(?:[^\S\n]*\n)*")
+_LONG_PASSAGE = 4000  # characters
+# Where a longer one is cut: after a full stop that follows too long a word for an abbreviation, or a line.
+_LONG_PASSAGE_ENDS = (regex.compile(r"\p{Ll}{5}[.!?] +(?=\p{Lu})"), regex.compile(r"\n"))
 # A line, or one cell of a line with tabs.
 _CELL = regex.compile(r"\S(?:[^\t\n\v\f\r\x1c-\x1e\x85\u2028\u2029]*\S)?")
 _WRAP = regex.compile(r"[ ]*\r?\n[ ]*")
@@ -39,8 +39,25 @@ _AFTER_NUMBER = regex.compile(r"(?<=\d\.)(?= +(\p{Lu}\p{L}*))")
 
 def passages(text: str) -> list[str]:
     """Cut a text where no sentence can go on. The passages add up to it, and translate independently."""
-    ends = [0, *(match.end() for match in _PASSAGE_END.finditer(text)), len(text)]
-    return [passage for start, end in pairwise(ends) for passage in _LINES.findall(text, start, end)]
+    found, start = [], 0
+    for end in [*(match.end() for match in _PASSAGE_END.finditer(text)), len(text)]:
+        while end - start > _LONG_PASSAGE and (cut := _long_passage_end(text, start, end)):
+            found.append(text[start:cut])
+            start = cut
+        if start < end:
+            found.append(text[start:end])
+        start = end
+    return found
+
+
+def _long_passage_end(text: str, start: int, end: int) -> int | None:
+    middle = start + _LONG_PASSAGE // 2
+    for stop in (start + _LONG_PASSAGE, end):
+        if cut := next(
+            filter(None, (pattern.search(text, middle, stop) for pattern in _LONG_PASSAGE_ENDS)), None
+        ):
+            return cut.end()
+    return None
 
 
 def sentence_spans(text: str, language: str) -> Iterator[Span]:

@@ -129,4 +129,4 @@ class Pipeline:
         log_probs = [
             p for output in outputs if output.hypothesis is not _COPIED for p in output.hypothesis.log_probs
         ]
-        return Candidate(tuple(words), sum(log_probs) / max(1, len(log_probs)), tuple(flags))
+        return Candidate.from_words(words, sum(log_probs) / max(1, len(log_probs)), tuple(flags))

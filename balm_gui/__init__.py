@@ -1,0 +1,1 @@
+"""The window. It draws and forwards; the model runs in a process of its own."""

@@ -1,0 +1,82 @@
+"""The model's side of the window: a process that runs one call after another. It imports no Qt.
+
+A thread would not do. Importing torch or building a graph holds Python's lock for a long time, which
+would freeze the window, and a crash in a driver would take the user's text with it.
+"""
+
+import os
+import pickle
+import signal
+import struct
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import balm_core
+from balm_core.errors import BalmError, first_line
+from balm_core.results import Translation
+from balm_core.storage.manifest import Manifest
+
+HEADER = struct.Struct("<Q")  # the length of the message that follows
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which model to run, and where."""
+
+    folder: Path | None = None  # None is the starter
+    device: str = "auto"
+    precision: str = "auto"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    choice: Choice
+    manifest: Manifest
+    device: str
+    precision: str
+    notes: tuple[str, ...]
+    gpus: tuple[str, ...]
+
+
+# Every call names its model, so a process that was restarted needs no reminding.
+_models: dict[Choice, "balm_core.Model"] = {}
+
+
+def load(choice: Choice) -> Loaded:
+    """Load a model in place of the current one, which stays if this fails."""
+    from balm_core.engines.devices import gpus
+
+    model = balm_core.load(choice.folder, device=choice.device, precision=choice.precision)
+    _models.clear()
+    _models[choice] = model
+    return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))
+
+
+def translate(choice: Choice, passages: list[str], reverse: bool, beam: int) -> list[Translation]:
+    if choice not in _models:
+        load(choice)
+    return _models[choice].translate(passages, reverse=reverse, beam=beam, alternatives=beam - 1)
+
+
+def pack(message: object) -> bytes:
+    """Only the window and its own child process exchange these. Nothing stored is pickled."""
+    content = pickle.dumps(message)
+    return HEADER.pack(len(content)) + content
+
+
+def serve() -> None:
+    """Answer calls from standard input until the window closes it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must not land among the answers.
+    while header := sys.stdin.buffer.read(HEADER.size):
+        function, arguments = pickle.loads(sys.stdin.buffer.read(*HEADER.unpack(header)))
+        try:
+            answer = function(*arguments)
+        except BalmError as error:
+            answer = error
+        except Exception as error:
+            answer = BalmError(f"Something went wrong ({type(error).__name__}: {first_line(error)}).")
+        answers.write(pack(answer))
+        answers.flush()

@@ -1,0 +1,237 @@
+"""The Translate panel: source on the left, translation on the right, the current sentence below."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QSplitter
+
+from balm_core import paths
+from balm_core.limits import DEFAULT_BEAM, WIDEST_BEAM
+from balm_gui.state import State
+from balm_gui.theme import Theme
+from balm_gui.translate.details import Alternatives, Warnings
+from balm_gui.translate.document import TARGET, Document
+from balm_gui.translate.files import Files
+from balm_gui.translate.marks import Marker
+from balm_gui.translate.panes import SourcePane, TargetPane
+from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.basics import Card, action, button, label
+
+TYPING_DELAY = 80  # milliseconds
+ZOOM_RANGE = range(-4, 25)  # points added to the text's size
+
+
+class TranslatePanel(QSplitter):
+    announced = Signal(str)  # a passing message for the status bar
+
+    def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
+        super().__init__(Qt.Orientation.Vertical)
+        self._state, self._banner = state, banner
+        self.document = Document(state, self)
+        self.source, self.target = SourcePane(), TargetPane()
+        self.alternatives, self.warnings = Alternatives(theme), Warnings(theme)
+        self.marker = Marker(self.document, (self.source, self.target), theme, self)
+        self.files = Files(state, banner, self)
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_DELAY)
+        self._create_actions(theme)
+        self._lay_out()
+        self._connect()
+        self.document.beam = min(max(1, state.number("translate/beam", DEFAULT_BEAM)), WIDEST_BEAM)
+        self.shade_action.setChecked(bool(state.number("translate/shading", 1)))
+        self._shading_toggled()
+        self.zoom(0)
+        self._show_languages()
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the right pane is the whole translation of what the left one says."""
+        return self.document.is_complete and not (self._typing.isActive() or self.source.is_filling)
+
+    def set_beam(self, beam: int) -> None:
+        self._state.settings.setValue("translate/beam", beam)
+        self.document.beam = beam
+        self.document.retranslate()
+
+    def zoom(self, steps: int | None) -> None:
+        """None goes back to the usual size."""
+        zoom = 0 if steps is None else self._state.number("translate/zoom", 0) + steps
+        zoom = min(max(zoom, ZOOM_RANGE[0]), ZOOM_RANGE[-1])
+        self._state.settings.setValue("translate/zoom", zoom)
+        font = QGuiApplication.font()
+        font.setPointSizeF(font.pointSizeF() + 3 + zoom)
+        for pane in (self.source, self.target):
+            pane.setFont(font)
+        self.marker.refresh()
+
+    def _create_actions(self, theme: Theme) -> None:
+        keys = QKeySequence.StandardKey
+        self.open_action = action(self, "&Open text file…", self.files.ask_open, keys.Open, "Open")
+        self.save_action = action(self, "&Save translation…", self._save, keys.Save, "Save")
+        self.copy_action = action(self, "Copy t&ranslation", self._copy, "Ctrl+Shift+C", "Copy")
+        self.clear_action = action(self, "C&lear", lambda: self.source.set_text(""), "Ctrl+L")
+        self.swap_action = action(self, "S&wap direction", self._swap, "Ctrl+Shift+S", "Swap")
+        self.stop_action = action(self, "&Cancel", self._stop, "Esc")
+        self.warning_action = action(self, "Next &warning", self._next_warning, "F8")
+        self.alternative_action = action(self, "Next &alternative", self._next_alternative, "Alt+Down")
+        self.shade_action = action(self, "&Shade uncertain words", self._shading_toggled)
+        self.shade_action.setCheckable(True)
+        for name in ("open", "save", "copy", "swap"):
+            theme.give_icon(getattr(self, f"{name}_action"), name)
+        theme.give_icon(self.clear_action, "close")
+        theme.give_icon(self.warning_action, "warning", "warning")
+
+    def _lay_out(self) -> None:
+        self._legend = label("uncertain", "legend")
+        self._legend.setToolTip(
+            "The less likely the model found a word, the stronger its shade. Point at one."
+        )
+        self._source_card = Card(
+            "", self.source, *map(button, (self.open_action, self.clear_action, self.swap_action))
+        )
+        self._target_card = Card(
+            "", self.target, self._legend, *map(button, (self.copy_action, self.save_action))
+        )
+        self._warning_button = button(self.warning_action, role="warning")
+        self.texts, self.details = QSplitter(), QSplitter()
+        for splitter, cards in (
+            (self.texts, (self._source_card, self._target_card)),
+            (
+                self.details,
+                (
+                    Card("Warnings", self.warnings, self._warning_button),
+                    Card("Alternatives", self.alternatives, label("confidence", "muted")),
+                ),
+            ),
+            (self, (self.texts, self.details)),
+        ):
+            splitter.setChildrenCollapsible(False)
+            splitter.setHandleWidth(10)
+            for card in cards:
+                splitter.addWidget(card)
+        self.setStretchFactor(0, 1)
+        for own, other in ((self.texts, self.details), (self.details, self.texts)):
+            own.splitterMoved.connect(lambda *_, own=own, other=other: other.setSizes(own.sizes()))
+        self.setObjectName("rows")
+        self.texts.setObjectName("texts")
+        self.details.setObjectName("details")
+        self.reset_layout()
+        self.setFocusProxy(self.source)
+
+    def reset_layout(self) -> None:
+        self.setSizes([400, 170])
+        for splitter in (self.texts, self.details):
+            splitter.setSizes([10_000, 10_000])
+
+    def _connect(self) -> None:
+        self._state.model_changed.connect(self._show_languages)
+        self.source.edited.connect(self._typing.start)
+        self.source.refused.connect(self._banner.say)
+        self.source.file_dropped.connect(lambda name: self.files.open(Path(name)))
+        self._typing.timeout.connect(self._read_source)
+        self.document.replaced.connect(self.target.replace)
+        self.document.progressed.connect(self._update_actions)
+        self.document.failed.connect(
+            lambda message: self._banner.say(message, "Try again", self.document.resume)
+        )
+        self.marker.current_changed.connect(self._show_details)
+        self.alternatives.chosen.connect(self._choose)
+        self.files.opened.connect(self.source.set_text)
+        self.files.saved.connect(lambda name: self.announced.emit(f"Saved {name}"))
+
+    def _read_source(self) -> None:
+        if not self.source.is_filling:
+            self.document.set_source(self.source.text())
+
+    def _show_languages(self) -> None:
+        if self._state.model is None:
+            return
+        config = self._state.model.manifest.config
+        if self.document.reverse and not config.translates_from(config.target):
+            self.document.reverse = False
+            self.document.retranslate()
+        source, target = config.direction(self.document.reverse)
+        names = [config.languages[code].writing.name for code in (source, target)]
+        for card, pane, name in zip(
+            (self._source_card, self._target_card), (self.source, self.target), names, strict=True
+        ):
+            card.title.setText(name)
+            pane.setAccessibleName(name)
+        self.source.setPlaceholderText(f"Type or paste {names[0]}")
+        self.source.set_examples(json.loads(paths.resource("examples.json").read_bytes()).get(source, []))
+        self._update_actions()
+
+    def _update_actions(self) -> None:
+        has_text = not self.target.document().isEmpty()
+        self.copy_action.setEnabled(has_text)
+        self.save_action.setEnabled(has_text)
+        self._legend.setVisible(has_text and self.shade_action.isChecked())
+        self.clear_action.setEnabled(not self.source.document().isEmpty())
+        self.stop_action.setEnabled(self.document.is_busy)
+        config = self._state.model and self._state.model.manifest.config
+        self.swap_action.setEnabled(bool(config and all(map(config.translates_from, config.languages))))
+        warned = self.document.warned
+        self.warning_action.setEnabled(warned > 0)
+        self.warning_action.setIconText(f"{warned:,} sentence{'s' * (warned != 1)} to check")
+        self._warning_button.setVisible(warned > 0)
+
+    def _show_details(self) -> None:
+        sentence = self.marker.current.sentence if self.marker.current else None
+        self.alternatives.show_sentence(sentence)
+        self.warnings.show_sentence(sentence)
+        self.alternative_action.setEnabled(bool(sentence and len(sentence.candidates) > 1))
+
+    def _choose(self, candidate: int) -> None:
+        if self.marker.current:
+            self.document.choose(self.marker.current, candidate)
+
+    def _next_alternative(self) -> None:
+        if place := self.marker.current:
+            self._choose((place.sentence.choice + 1) % len(place.sentence.candidates))
+
+    def _next_warning(self) -> None:
+        current = self.marker.current
+        if place := self.document.next_warning(current.spans[TARGET][0] if current else -1):
+            self.marker.go_to(place)
+
+    def _shading_toggled(self) -> None:
+        self._state.settings.setValue("translate/shading", int(self.shade_action.isChecked()))
+        self.marker.set_shading(self.shade_action.isChecked())
+        self._update_actions()
+
+    def _stop(self) -> None:
+        self.document.stop()
+        self._offer_to_finish(f"Cancelled at {self.document.progress:.0%}.")
+
+    def _offer_to_finish(self, message: str) -> None:
+        self._banner.say(message, "Translate the rest", self.document.resume)
+
+    def _whole_translation(self) -> str | None:
+        """A part is never passed off as the whole."""
+        if self.is_settled:
+            return self.document.text
+        if self.document.is_busy or self.document.is_complete:
+            self.announced.emit("The translation is not finished yet")
+        else:
+            self._offer_to_finish("The translation is not finished.")
+        return None
+
+    def _copy(self) -> None:
+        if text := self._whole_translation():
+            QGuiApplication.clipboard().setText(text)
+            self.announced.emit("Translation copied")
+
+    def _save(self) -> None:
+        if (text := self._whole_translation()) and (model := self._state.model):
+            self.files.ask_save(text, model.manifest.config.direction(self.document.reverse)[1])
+
+    def _swap(self) -> None:
+        """The translation becomes the source, unless the source was in the other language all along."""
+        text = self.document.text if self.is_settled and not self.document.looks_reversed else None
+        self.document.reverse = not self.document.reverse
+        self._show_languages()
+        self.document.set_source("")
+        if text:
+            self.source.set_text(text)
+        self._typing.start()

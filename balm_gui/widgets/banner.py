@@ -1,0 +1,42 @@
+"""Where the window says what went wrong, without blocking."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from balm_gui.theme import Theme
+from balm_gui.widgets.basics import action, button, label, row
+
+
+class Banner(QFrame):
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.setProperty("role", "banner")
+        self._remedy: Callable[[], object] | None = None
+        self.message = label()
+        self.message.setWordWrap(True)
+        self.message.setMinimumWidth(1)  # A long path must not widen the window.
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.remedy = QPushButton()
+        self.remedy.clicked.connect(self._apply_remedy)
+        dismiss = action(self, "Dismiss", self.hide)
+        theme.give_icon(dismiss, "close")
+        layout = row(self.message, self.remedy, button(dismiss, with_text=False))
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(14, 6, 6, 6)
+        self.setLayout(layout)
+        self.hide()
+
+    def say(self, message: str, offer: str = "", remedy: Callable[[], object] | None = None) -> None:
+        """Show a message, and perhaps a button labelled `offer` that calls `remedy`."""
+        self._remedy = remedy
+        self.message.setText(message)
+        self.remedy.setText(offer)
+        self.remedy.setVisible(remedy is not None)
+        self.show()
+
+    def _apply_remedy(self) -> None:
+        self.hide()
+        if self._remedy:
+            self._remedy()

@@ -1,0 +1,57 @@
+"""The status bar: what is going on, how far it has come, and on which device."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from balm_gui.state import State
+from balm_gui.widgets.basics import button, label
+from balm_gui.widgets.pickers import device_name
+
+PATIENCE = 300  # milliseconds of work before progress is shown, so that typing does not flash it
+MESSAGE_TIME = 4000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, state: State, cancel: QAction) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._state = state
+        self._progress: float | None = None
+        self.activity, self.device = label(), label()
+        self.bar = QProgressBar(textVisible=False, maximum=1000)
+        self.bar.setFixedWidth(160)
+        self.cancel = button(cancel)
+        self.cancel.setMaximumHeight(26)
+        self.setContentsMargins(14, 0, 14, 2)
+        self.setMinimumHeight(32)
+        self.addWidget(self.activity)
+        for widget in (self.bar, self.cancel, self.device):
+            self.addPermanentWidget(widget)
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self._refresh)
+        state.loading_changed.connect(self._refresh)
+        self._refresh()
+
+    def announce(self, message: str) -> None:
+        self.showMessage(message, MESSAGE_TIME)
+
+    def set_progress(self, progress: float | None) -> None:
+        """From 0 to 1, or None when there is no work."""
+        if self._progress is None and progress is not None:
+            self._patience.start()
+        self._progress = progress
+        self._refresh()
+
+    def _refresh(self) -> None:
+        model, progress = self._state.model, None if self._patience.isActive() else self._progress
+        self.device.setText(f"{device_name(model.device)} · {model.precision}" if model else "")
+        self.bar.setVisible(progress is not None)
+        self.cancel.setVisible(progress is not None)
+        if progress is not None:
+            self.bar.setValue(round(progress * self.bar.maximum()))
+        if self._state.is_loading:
+            self.activity.setText("Loading the model…")
+        elif progress is not None:
+            self.activity.setText(f"Translating… {progress:.0%}")
+        else:
+            self.activity.setText("Ready" if model else "No model is loaded")

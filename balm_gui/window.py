@@ -1,0 +1,129 @@
+"""The main window: a header with the panels' tabs and the pickers, a banner, the panels, a status bar."""
+
+from PySide6.QtCore import QByteArray, QSize
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from balm_gui.menus import build_menus
+from balm_gui.service import Choice
+from balm_gui.state import State
+from balm_gui.theme import Theme
+from balm_gui.translate.panel import TranslatePanel
+from balm_gui.widgets.about import about_model
+from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.basics import action, label, row, tooltip
+from balm_gui.widgets.pickers import DevicePicker, ModelPicker
+from balm_gui.widgets.status import StatusBar
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.setWindowTitle("BALM")
+        app = QApplication.instance()
+        assert isinstance(app, QApplication)
+        self.state = state
+        state.setParent(self)
+        self.theme = Theme(app, state.text("window/theme", "system"), self)
+        self.banner = Banner(self.theme)
+        self.model_picker, self.device_picker = ModelPicker(state), DevicePicker(state)
+        self.model_action = action(self, "About this &model", self._about_model)
+        self.model_action.setEnabled(False)
+        self.tabs, self._panels = QTabBar(autoHide=True, drawBase=False), QStackedWidget()
+        self.tabs.currentChanged.connect(self._panels.setCurrentIndex)
+        self._description = label(role="muted")
+        self._lay_out()
+
+        self.translate = TranslatePanel(state, self.theme, self.banner)
+        self.add_panel("Translate", self.translate)
+        self.status = StatusBar(state, self.translate.stop_action)
+        self.setStatusBar(self.status)
+        build_menus(self)
+
+        self.translate.announced.connect(self.status.announce)
+        self.translate.document.progressed.connect(self._show_progress)
+        state.model_changed.connect(self._show_model)
+        state.problem.connect(self._show_problem)
+        self._restore_layout()
+        self.translate.setFocus()
+
+    def add_panel(self, title: str, panel: QWidget) -> None:
+        """The tabs appear once there is a second panel."""
+        self._panels.addWidget(panel)
+        self.tabs.addTab(title)
+
+    def set_theme(self, mode: str) -> None:
+        self.state.settings.setValue("window/theme", mode)
+        self.theme.set_mode(mode)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        settings = self.state.settings
+        settings.setValue("window/geometry", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
+        settings.sync()
+        self.state.worker.close()
+        super().closeEvent(event)
+
+    def _lay_out(self) -> None:
+        self._description.setWordWrap(True)
+        self._description.setIndent(4)
+        self._description.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        header = row(
+            self.tabs,
+            self._description,
+            label("Model", "muted"),
+            self.model_picker,
+            label("Device", "muted"),
+            self.device_picker,
+        )
+        header.setStretch(1, 1)
+        centre = QWidget()
+        self.setCentralWidget(centre)
+        layout = QVBoxLayout(centre)
+        layout.setContentsMargins(14, 4, 14, 0)
+        layout.setSpacing(10)
+        layout.addLayout(header)
+        layout.addWidget(self.banner)
+        layout.addWidget(self._panels, 1)
+
+    def _restore_layout(self) -> None:
+        def stored(key: str) -> QByteArray:
+            value = self.state.settings.value(key)
+            return value if isinstance(value, QByteArray) else QByteArray()
+
+        if not self.restoreGeometry(stored("window/geometry")):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1080, 680)))
+        for splitter in self.findChildren(QSplitter):
+            splitter.restoreState(stored(f"splitters/{splitter.objectName()}"))
+
+    def _show_model(self) -> None:
+        assert self.state.model is not None
+        description = self.state.model.manifest.card.description
+        self._description.setText(description[:200])
+        self._description.setToolTip(tooltip(description))
+        self.model_action.setEnabled(True)
+        self.banner.hide()
+
+    def _about_model(self) -> None:
+        if self.state.model:
+            about_model(self, self.state.model)
+
+    def _show_problem(self, message: str) -> None:
+        if self.state.model is None and self.state.choice != Choice():
+            self.banner.say(message, "Use the defaults", lambda: self.state.load(Choice(), remember=True))
+        else:
+            self.banner.say(message)
+
+    def _show_progress(self) -> None:
+        document = self.translate.document
+        self.status.set_progress(document.progress if document.is_busy else None)
