@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balm_core.config import ModelConfig
-from balm_core.engines.base import Decoding, Engine, Floats
-from balm_core.search import Hypothesis, beam_search, force
+from balm_core.engines.base import Decoding, Engine, Floats, Ids
+from balm_core.search import Hypothesis, beam_search
 from balm_core.text.tokenizer import Pieces
 
 Result = TypeVar("Result")
 Sentences = Sequence[list[int]]
 
-PIECES_A_ROW = 6  # The encoder takes the engine's `batch_rows` times this many pieces at once.
+WIDE_BEAM = 4  # With a wider beam, a batch has fewer sentences.
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,13 @@ class Runner:
 
         def work(batch: list[int]) -> list[Hypothesis]:
             thoughts = self._thoughts([pairs[index][0] for index in batch], source, target)
-            decoding = Decoding(self.engine, target, thoughts)
-            return force(decoding, self.pieces[target].vocabulary, [pairs[index][1] for index in batch])
+            written = [pairs[index][1] for index in batch]
+            log_probs = [
+                row
+                for rows, ids, _ in self._padded(written, target)
+                for row in self.engine.score(target, thoughts[rows], ids).tolist()
+            ]
+            return list(map(Hypothesis.of, written, log_probs))
 
         return self._map(work, [len(sentence) for _, sentence in pairs])
 
@@ -70,24 +76,31 @@ class Runner:
         return beam_search(decoding, self.pieces[language].vocabulary, np.array(limits), beam)
 
     def _thoughts(self, sentences: Sentences, source: str, target: str) -> Floats:
-        vocabulary = self.pieces[source].vocabulary
-        encoded = []
-        for group in _groups(sentences, self.engine.batch_rows * PIECES_A_ROW):
-            longest = max(map(len, group))
-            ids = [
-                [vocabulary.start, *s, vocabulary.end, *[vocabulary.pad] * (longest - len(s))] for s in group
-            ]
-            real = np.arange(longest + 2) < np.array([[len(s) + 2] for s in group])
-            encoded.append(self.engine.encode(source, np.array(ids), real))
-        thoughts = np.concatenate(encoded)
+        thoughts = np.concatenate(
+            [self.engine.encode(source, ids, real) for _, ids, real in self._padded(sentences, source)]
+        )
         return thoughts if source == target else self.engine.bridge(source, thoughts)
+
+    def _padded(self, sentences: Sentences, language: str) -> Iterator[tuple[slice, Ids, NDArray[np.bool_]]]:
+        """Groups of neighbours: their rows, their ids with control tokens, and which are not padding."""
+        own = self.pieces[language].vocabulary
+        rows = slice(0, 0)
+        while rows.stop < len(sentences):
+            rows = slice(
+                rows.stop, rows.stop + max(1, self.engine.batch_pieces // (len(sentences[rows.stop]) + 2))
+            )
+            lengths = [len(sentence) + 2 for sentence in sentences[rows]]
+            longest = max(lengths)
+            ids = [[own.start, *s, own.end, *[own.pad] * (longest - 2 - len(s))] for s in sentences[rows]]
+            yield rows, np.array(ids), np.arange(longest) < np.array(lengths)[:, None]
 
     def _map(
         self, work: Callable[[list[int]], Sequence[Result] | Floats], lengths: list[int], beam: int = 1
     ) -> list[Result]:
         """Give `work` the indices of each batch, longest first, and return its results in the first order."""
         order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-        size = max(1, min(self.engine.batch_rows // beam, -(-len(order) // self.engine.workers)))
+        most = self.engine.batch_sentences * WIDE_BEAM // max(beam, WIDE_BEAM)
+        size = max(1, min(most, -(-len(order) // self.engine.workers)))
         batches = [order[start : start + size] for start in range(0, len(order), size)]
         if len(batches) > 1 and self.engine.workers > 1:
             with ThreadPoolExecutor(self.engine.workers) as pool:
@@ -96,11 +109,3 @@ class Runner:
             outputs = [work(batch) for batch in batches]
         placed = dict(zip(order, (result for output in outputs for result in output), strict=True))
         return [placed[index] for index in range(len(order))]
-
-
-def _groups(sentences: Sentences, pieces: int) -> Iterator[Sentences]:
-    start = 0
-    while start < len(sentences):
-        size = max(1, pieces // (len(sentences[start]) + 2))
-        yield sentences[start : start + size]
-        start += size

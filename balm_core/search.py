@@ -1,6 +1,6 @@
 """Turning thoughts into pieces: beam search, of which greedy search is the case with one beam."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,12 @@ class Hypothesis(NamedTuple):
     ids: list[int]  # without control tokens
     log_probs: list[float]  # one for each id, and one for the end token if it was reached
     score: float  # their mean
+
+    @classmethod
+    def of(cls, ids: list[int], log_probs: list[float]) -> Self:
+        """`log_probs` may go on past the end token."""
+        log_probs = log_probs[: len(ids) + 1]
+        return cls(ids, log_probs, sum(log_probs) / len(log_probs))
 
     @property
     def ended(self) -> bool:
@@ -36,50 +42,43 @@ def beam_search(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: i
     totals = np.zeros((len(limits), 1), np.float32)  # [n, beams]
     parents = alive  # [n * beams]
     pieces = np.full(len(limits), vocabulary.start)  # [n * beams]
-    history = np.zeros((len(limits), 0), np.int64)  # [n * beams, steps]
-    log_probs = np.zeros((len(limits), 0), np.float32)  # [n * beams, steps]
+    ended = pieces == end
+    history = np.zeros(
+        (len(limits), limits.max(), 2), np.float32
+    )  # [n * beams, step, id and log-probability]
+    shortest, step = limits.min(), 0
     while len(alive):
-        ids, gains, _ = decoding.step(parents, pieces, pieces, count)
+        ids, gains = decoding.step(parents, pieces, count)
         gains = gains + banned[ids]
         banned[end] = 0  # It is only banned as the first piece.
-        ended = pieces == end
-        gains[ended], ids[ended] = ending, end
+        if np.count_nonzero(ended):
+            gains[ended], ids[ended] = ending, end
 
         candidates = (totals.reshape(-1, 1) + gains).reshape(len(alive), -1)  # [n, beams * count]
-        chosen = np.argsort(-candidates, axis=1, kind="stable")[:, :beam]
-        chosen += np.arange(0, candidates.size, candidates.shape[1])[:, None]
+        chosen = (-candidates).argsort(kind="stable")[:, :beam]
+        if len(alive) > 1:
+            chosen += np.arange(0, candidates.size, candidates.shape[1])[:, None]
         totals, chosen = candidates.take(chosen), chosen.ravel()
         parents, pieces = chosen // count, ids.take(chosen)
-        history = np.column_stack([history[parents], pieces])
-        log_probs = np.column_stack([log_probs[parents], gains.take(chosen)])
+        history = history.take(parents, axis=0)
+        history[:, step, 0], history[:, step, 1] = pieces, gains.take(chosen)
+        ended, step = pieces == end, step + 1
+        if step < shortest and not np.count_nonzero(ended):
+            continue
 
-        done = (pieces == end).reshape(totals.shape).all(axis=1) | (limits[alive] <= history.shape[1])
+        done = ended.reshape(totals.shape).all(axis=1) | (limits[alive] <= step)
         if done.any():
             leaving = done.repeat(totals.shape[1])
-            found = map(
-                _hypothesis, history[leaving].tolist(), log_probs[leaving].tolist(), [end] * len(leaving)
-            )
-            for thought, hypothesis in zip(alive[done].repeat(totals.shape[1]).tolist(), found, strict=True):
+            for thought, row in zip(
+                alive[done].repeat(totals.shape[1]), history[leaving, :step], strict=True
+            ):
+                written = row[:, 0].astype(int).tolist()
+                hypothesis = Hypothesis.of(
+                    written[: written.index(end)] if end in written else written, row[:, 1].tolist()
+                )
                 if hypothesis.score > -np.inf:
                     results[thought].append(hypothesis)
             alive, totals = alive[~done], totals[~done]
-            parents, pieces, history, log_probs = (x[~leaving] for x in (parents, pieces, history, log_probs))
+            parents, pieces, ended, history = (x[~leaving] for x in (parents, pieces, ended, history))
             decoding.keep(np.flatnonzero(~done))
     return [sorted(found, key=lambda h: (h.ended, h.score), reverse=True) for found in results]
-
-
-def _hypothesis(ids: list[int], log_probs: list[float], end: int) -> Hypothesis:
-    length = ids.index(end) if ids[-1] == end else len(ids)
-    log_probs = log_probs[: length + 1]
-    return Hypothesis(ids[:length], log_probs, sum(log_probs) / len(log_probs))
-
-
-def force(decoding: Decoding, vocabulary: Vocabulary, sentences: list[list[int]]) -> list[Hypothesis]:
-    """How likely the decoder finds one given sentence for each thought, piece by piece."""
-    steps = max(map(len, sentences)) + 1
-    ids = np.array([[vocabulary.start, *s, *[vocabulary.end] * (steps - len(s))] for s in sentences]).T.copy()
-    rows = np.arange(len(sentences))
-    log_probs = np.column_stack(
-        [decoding.step(rows, ids[i], ids[i + 1], 1).wanted_log_probs for i in range(steps)]
-    )
-    return list(map(_hypothesis, ids[1:].T.tolist(), log_probs.tolist(), [vocabulary.end] * len(rows)))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,7 @@ class Stage(StrEnum):
     BRIDGE = "bridge"
     START = "start"
     STEP = "step"
-
-
-class Choices(NamedTuple):
-    """For each hypothesis, its likeliest next pieces, best first, and the piece that was asked about."""
-
-    ids: Ids  # [rows, count]
-    log_probs: Floats  # [rows, count]
-    wanted_log_probs: Floats  # [rows]
+    SCORE = "score"
 
 
 class Engine(ABC):
@@ -33,7 +26,8 @@ class Engine(ABC):
 
     device: str
     precision: str
-    batch_rows: int  # sentences times beams that are best decoded together
+    batch_sentences: int  # sentences that are best decoded together
+    batch_pieces: int  # pieces that are best encoded, or scored, together
     workers: int  # batches that are best run side by side
 
     @abstractmethod
@@ -50,6 +44,11 @@ class Engine(ABC):
     def bridge(self, source: str, thoughts: Floats) -> Floats:
         return self.fetch(self.run(Stage.BRIDGE, source, [thoughts])[0])
 
+    def score(self, language: str, thoughts: Floats, ids: Ids) -> Floats:
+        """The log-probability of each of `ids` but the first: [n, length - 1]."""
+        inputs = [thoughts, ids[:, :-1].copy(), ids[:, 1:].copy()]
+        return self.fetch(self.run(Stage.SCORE, language, inputs)[0])
+
 
 class Decoding:
     """A batch of thoughts on their way to sentences, with the decoder's cached keys and values."""
@@ -60,11 +59,14 @@ class Decoding:
         count, *tensors = engine.run(Stage.START, language, [thoughts])
         self._memory, self._state = tensors[: int(count)], tensors[int(count) :]
 
-    def step(self, parents: Ids, pieces: Ids, wanted: Ids, count: int) -> Choices:
-        """Row `i` continues row `parents[i]` of the step before with `pieces[i]`."""
-        inputs = [parents, pieces, wanted, np.arange(count), *self._memory, *self._state]
-        ids, log_probs, wanted_log_probs, *self._state = self._engine.run(Stage.STEP, self._language, inputs)
-        return Choices(*map(self._engine.fetch, (ids, log_probs, wanted_log_probs)))
+    def step(self, parents: Ids, pieces: Ids, count: int) -> tuple[Ids, Floats]:
+        """Row `i` continues row `parents[i]` of the step before with `pieces[i]`.
+
+        Returns each row's likeliest next pieces, best first, and their log-probabilities: [rows, count].
+        """
+        inputs = [parents, pieces, np.arange(count), *self._memory, *self._state]
+        ids, log_probs, *self._state = self._engine.run(Stage.STEP, self._language, inputs)
+        return self._engine.fetch(ids), self._engine.fetch(log_probs)
 
     def keep(self, thoughts: Ids) -> None:
         """Forget every other thought. Their hypotheses go by not being named as parents."""

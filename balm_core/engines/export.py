@@ -33,6 +33,8 @@ def _example(network: Balm, stage: Stage, code: str) -> list[tuple[Tensor, dict[
     thoughts = torch.zeros(2, network.config.languages[code].thought_size)
     if stage is Stage.ENCODE:
         return [(torch.zeros(2, 3, dtype=torch.int64), both), (torch.ones(2, 3, dtype=torch.bool), both)]
+    if stage is Stage.SCORE:
+        return [(thoughts, rows), *((torch.zeros(2, 3, dtype=torch.int64), both) for _ in range(2))]
     if stage is not Stage.STEP:
         return [(thoughts, rows)]
     decoder = network.language(code).decoder
@@ -41,7 +43,7 @@ def _example(network: Balm, stage: Stage, code: str) -> list[tuple[Tensor, dict[
         memory, first = decoder.start(thoughts)
         _, state = decoder.advance(torch.zeros(2, 5, dtype=torch.int64), memory, first)
     return [
-        *((torch.zeros(size, dtype=torch.int64), rows) for size in (6, 6, 6, 4)),
+        *((torch.zeros(size, dtype=torch.int64), rows) for size in (6, 6, 4)),
         *((tensor.contiguous(), rows) for tensor in memory),
         *(
             (t, {i: Dim.DYNAMIC for i in range(t.ndim) if i == 0 or t.shape[i] != t0.shape[i]})

@@ -36,7 +36,7 @@ def stages_of(config: ModelConfig) -> list[tuple[Stage, str]]:
     for code, language in config.languages.items():
         stages.append((Stage.ENCODE, code))
         if language.decoder is not None:
-            stages += [(Stage.START, code), (Stage.STEP, code)]
+            stages += [(Stage.START, code), (Stage.STEP, code), (Stage.SCORE, code)]
     return stages
 
 

@@ -51,7 +51,7 @@ class FusedAttend(Attend):
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
         inputs = [queries, keys, values]
         if mask is not None:
-            inputs.append(mask.expand(-1, -1, queries.shape[1], -1))
+            inputs.append(mask.expand(*mask.shape[:-2], queries.shape[1], -1))
         heads: dict[str, Any] = {"q_num_heads": self.heads, "kv_num_heads": self.heads}
         return torch.onnx.ops.symbolic("Attention", inputs, heads, dtype=queries.dtype, shape=queries.shape)
 

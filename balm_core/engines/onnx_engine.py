@@ -24,7 +24,8 @@ MOST_WORKERS = 8  # Past this the threads wait for Python's lock, and each costs
 class OnnxEngine(Engine):
     device = "cpu"
     precision = "int8"
-    batch_rows = 64  # Few enough for a step's activations to stay in a core's cache.
+    batch_sentences = 64
+    batch_pieces = 256  # Few enough for the activations to stay in a core's cache.
 
     def __init__(self, stored: StoredModel) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

@@ -1,4 +1,4 @@
-"""Inference as four modules with flat tensor arguments, which torch runs and the exporter traces."""
+"""Inference as five modules with flat tensor arguments, which torch runs and the exporter traces."""
 
 import torch
 from torch import Tensor, nn
@@ -45,32 +45,32 @@ class Bridge(nn.Module):
         return [self.bridge(thoughts)]
 
 
-class Start(nn.Module):
+class _Decoding(nn.Module):
     def __init__(self, decoder: Decoder) -> None:
         super().__init__()
         self.decoder = decoder
 
+
+class Start(_Decoding):
     def forward(self, thoughts: Tensor) -> list[Tensor]:
         """How many tensors the memory has, then the memory, then the state."""
         memory, state = self.decoder.start(thoughts)
         return [torch.tensor(len(memory)), *memory, *state]
 
 
-class Step(nn.Module):
-    def __init__(self, decoder: Decoder) -> None:
-        super().__init__()
-        self.decoder = decoder
-
-    def forward(
-        self, parents: Tensor, pieces: Tensor, wanted: Tensor, ranks: Tensor, *cache: Tensor
-    ) -> list[Tensor]:
-        """The fields of `Choices`, then the next state. The length of `ranks` says how many choices."""
+class Step(_Decoding):
+    def forward(self, parents: Tensor, pieces: Tensor, ranks: Tensor, *cache: Tensor) -> list[Tensor]:
+        """The best pieces, their log-probabilities and the next state. `ranks` says by its length how many."""
         split = self.decoder.memory_count
         state = [tensor.index_select(0, parents) for tensor in cache[split:]]
         hidden, state = self.decoder.advance(pieces[:, None], list(cache[:split]), state)
-        log_probs = self.decoder.output(hidden.flatten(1)).log_softmax(dim=1)
-        values, ids = best(log_probs, ranks.shape[0])
-        return [ids, values, log_probs.gather(1, wanted[:, None]).flatten(), *state]
+        log_probs, ids = best(self.decoder.output(hidden).log_softmax(dim=2).flatten(1), ranks.shape[0])
+        return [ids, log_probs, *state]
+
+
+class Score(_Decoding):
+    def forward(self, thoughts: Tensor, ids: Tensor, following: Tensor) -> list[Tensor]:
+        return [self.decoder(thoughts, ids).log_softmax(dim=2).gather(2, following[..., None]).flatten(1)]
 
 
 def build_stage(network: Balm, stage: Stage, code: str) -> nn.Module:
@@ -80,4 +80,4 @@ def build_stage(network: Balm, stage: Stage, code: str) -> nn.Module:
     if stage is Stage.ENCODE:
         return Encode(language)
     assert language.decoder is not None
-    return Start(language.decoder) if stage is Stage.START else Step(language.decoder)
+    return {Stage.START: Start, Stage.STEP: Step, Stage.SCORE: Score}[stage](language.decoder)

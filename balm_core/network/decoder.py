@@ -37,17 +37,15 @@ class GruDecoder(Decoder):
     def __init__(self, config: GruDecoderConfig, thought_size: int, vocabulary_size: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(vocabulary_size, config.embedding)
-        self.cell = nn.GRUCell(config.embedding, thought_size)
+        self.gru = nn.GRU(config.embedding, thought_size, batch_first=True)
         self.output = nn.Linear(thought_size, vocabulary_size)
 
     def start(self, thoughts: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         return [], [thoughts]
 
     def advance(self, ids: Tensor, memory: list[Tensor], state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-        hidden = list(state)
-        for x in self.embedding(ids).unbind(1):
-            hidden.append(self.cell(x, hidden[-1]))
-        return torch.stack(hidden[1:], dim=1), hidden[-1:]
+        hidden, last = self.gru(self.embedding(ids), state[0][None].contiguous())
+        return hidden, [last[0]]
 
 
 class TransformerLayer(nn.Module):

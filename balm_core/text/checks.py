@@ -19,12 +19,13 @@ from balm_core.text.tokenizer import Pieces
 
 # Set on the starter's validation sets; docs/results.md says what they catch.
 UNSURE = 0.5  # mean probability of a piece below which an output is flagged
-SHAKY_WORD = 0.15  # probability of a word below which it may stand for a name that was not understood
-SHAKY_NAME = 0.7  # the same, for a capitalised word that the source does not have
+SHAKY_NAME = 0.7  # probability below which a name that the source does not have may be a garbled one
+SHAKY_PIECE = 0.04  # The more pieces a source word has, the less doubt in the output makes it a suspect.
 LOST = 1e-3  # probability, given the output, below which a source word counts as lost
 FEW_WORDS = 3  # Without a sentence around them, so few words are often misread with confidence.
 
 _NUMBER = regex.compile(r"\d+")
+_NUMBER_OR_ACRONYM = regex.compile(r"\d|\p{Lu}{2}")
 _UNIT = regex.compile(r"(?<=\d)(?<!\b1|\d{4}) (\p{Lu}\p{L}{2,})")
 _PUNCTUATION = """.,;:!?"'„“”’()"""
 _LONGEST_LOOP = 6  # words
@@ -161,29 +162,28 @@ class Checks:
         if len(read) <= FEW_WORDS:
             return {word for word in absent if len(word) > 3}
         absent = {word for word in absent if word[0].isupper()}
-        if _NUMBER.search(source) or any(map(self._is_familiar_name, absent)):
+        if not absent or _NUMBER_OR_ACRONYM.search(source):
             return absent
-        if any(name not in source for name in self._shaky_names(words)):
+        openings = {word[:2] for word in absent}
+        if any(p < SHAKY_NAME or name[:2] in openings for name, p in self._new_names(words, source)):
             return absent
-        is_shaky = min(word.confidence for word in words) < SHAKY_WORD
-        return (
-            absent if is_shaky and any(self.pieces[self.source].count(word) > 2 for word in absent) else set()
-        )
+        weakest, count = min(word.confidence for word in words), self.pieces[self.source].count
+        return absent if any(weakest < SHAKY_PIECE * min(count(word) - 1, 3) for word in absent) else set()
 
-    def _is_familiar_name(self, word: str) -> bool:
-        """Whether the target's vocabulary has this word whole, and more as a name than as a word."""
-        target = self.pieces[self.target]
-        return target.count(word) == 1 and len(word) > 1 and target.count(word.lower()) > 1
-
-    def _shaky_names(self, words: list[Word]) -> Iterator[str]:
-        """Output words that the model is not sure of, and that have no other reason for their capital."""
-        count = self.pieces[self.target].count
+    def _new_names(self, words: list[Word], source: str) -> Iterator[Word]:
+        """Output words that the source does not have, and that have no other reason for their capital."""
+        rarity = self.pieces[self.target].rarity
         for index, (text, confidence) in enumerate(words):
-            name = WORD.search(text) if confidence < SHAKY_NAME and not text.islower() else None
-            if name and len(name[0]) > 2 and name[0][0].isupper() and (index or count(name[0].lower()) > 1):
-                yield name[0]
+            match = None if text.islower() else WORD.search(text)
+            name = match[0] if match else ""
+            if len(name) > 2 and name[0].isupper() and name not in WORD.findall(source):
+                lower = rarity(name.lower())
+                if index or lower[0] > 1 or rarity(name) < lower:
+                    yield Word(name, confidence)
 
-    def lost_words(self, suspects: set[str], words: list[Word], way_back: Hypothesis | None) -> list[Flag]:
+    def lost_words(
+        self, part: Part, suspects: set[str], words: list[Word], way_back: Hypothesis | None
+    ) -> list[Flag]:
         """`way_back` is the source as scored from the output, if the model can translate back."""
         if way_back is None:
             lost = sorted(word for word in suspects if self.pieces[self.source].count(word) > 1)
@@ -191,8 +191,9 @@ class Checks:
             scored = words_of(self.pieces[self.source].spell(way_back.ids), way_back.log_probs)
             lost = [w for text, p in scored if p < LOST for w in WORD.findall(text) if w in suspects]
         # A name that is only misspelt does come back.
-        for name in self._shaky_names(words):
-            lost += get_close_matches(name, suspects, n=1, cutoff=0.65)
+        for name, confidence in self._new_names(words, part.protected.text):
+            if confidence < SHAKY_NAME:
+                lost += get_close_matches(name, suspects, n=1, cutoff=0.65)
         return (
             [Flag(Trouble.LOST, f"{quoted(lost)} may be lost or changed in the translation.")] if lost else []
         )

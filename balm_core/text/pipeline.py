@@ -71,7 +71,7 @@ class Pipeline:
             pairs = [(output.hypothesis.ids, output.part.ids) for output in suspected]
             ways_back = self._runner.score(pairs, self._target, self._source)
         for output, way_back in zip(suspected, ways_back, strict=True):
-            output.flags += self._checks.lost_words(output.suspects, output.words, way_back)
+            output.flags += self._checks.lost_words(output.part, output.suspects, output.words, way_back)
         return outputs
 
     def _copy(self, part: Part) -> _Output:
