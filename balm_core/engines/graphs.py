@@ -7,6 +7,7 @@ languages of the starter and every model tuned from it. That set ships with BALM
 import hashlib
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -21,6 +22,7 @@ from balm_core.engines.base import Stage
 GRAPH_VERSION = 1
 GRAPH = "graph.onnx"
 BINDINGS = "bindings.json"
+EXPORT_PATIENCE = 600  # seconds
 
 
 class Binding(msgspec.Struct, frozen=True, array_like=True):
@@ -74,8 +76,12 @@ def export_command(folder: Path) -> list[str]:
     return [sys.executable, "-P", "-m", "balm_core.engines.export", str(folder)]
 
 
-def export_in_background(folder: Path) -> None:
-    """Build the missing graphs for the next load. The process may outlive this one."""
-    quiet = subprocess.DEVNULL
+def export_in_background(folder: Path, last_graph: str) -> None:
+    """Build the missing graphs for the next load, unless that began a moment ago. It may outlive us."""
+    stamp = graph_cache() / f".started-{last_graph}"
     with suppress(OSError):  # Without graphs torch goes on answering.
-        subprocess.Popen(export_command(folder), stdin=quiet, stdout=quiet, stderr=quiet)
+        if not stamp.exists() or time.time() - stamp.stat().st_mtime > EXPORT_PATIENCE:
+            stamp.parent.mkdir(parents=True, exist_ok=True)
+            stamp.touch()
+            quiet = subprocess.DEVNULL
+            subprocess.Popen(export_command(folder), stdin=quiet, stdout=quiet, stderr=quiet)

@@ -1,4 +1,4 @@
-"""Stand-ins for `nn.Linear` and `nn.Embedding` that export as int8 operations. They only run as graphs."""
+"""Stand-ins for torch modules that export as int8 or as single operations. They only run as graphs."""
 
 from typing import Any
 
@@ -56,6 +56,28 @@ class FusedAttend(Attend):
         return torch.onnx.ops.symbolic("Attention", inputs, heads, dtype=queries.dtype, shape=queries.shape)
 
 
+class FusedGru(nn.Module):
+    """Tracing would unroll a GRU for one length. This one stays float32."""
+
+    def __init__(self, original: nn.GRU) -> None:
+        super().__init__()
+        self.weights = nn.ParameterList(original.parameters())
+
+    def forward(self, x: Tensor, first: Tensor) -> tuple[Tensor, Tensor]:
+        # torch orders the gates reset, update, new; ONNX orders them update, reset, new.
+        gates = (weight.chunk(3) for weight in self.weights)
+        reading, recurring, *biases = (torch.cat([z, r, n])[None] for r, z, n in gates)
+        rows, length, size = *x.shape[:2], first.shape[2]
+        states, last = torch.onnx.ops.symbolic_multi_out(
+            "GRU",
+            [x.transpose(0, 1), reading, recurring, torch.cat(biases, dim=1), None, first],
+            {"hidden_size": size, "linear_before_reset": 1},
+            dtypes=[x.dtype] * 2,
+            shapes=[[length, 1, rows, size], first.shape],
+        )
+        return states.squeeze(1).transpose(0, 1), last
+
+
 def use_int8(part: nn.Module) -> dict[int, Binding]:
     """Swap the stand-ins into `part`. Returns the stored weight behind each of its tensors, by `id`."""
     stored = {id(p): (name, tuple(p.shape)) for name, p in part.named_parameters()}
@@ -64,6 +86,8 @@ def use_int8(part: nn.Module) -> dict[int, Binding]:
         for name, child in list(parent.named_children()):
             if isinstance(child, Attend):
                 setattr(parent, name, FusedAttend(child.heads))
+            elif isinstance(child, nn.GRU):
+                setattr(parent, name, FusedGru(child))
             elif isinstance(child, nn.Linear | nn.Embedding) and min(child.weight.shape) > NARROW:
                 swapped = Int8Linear(child) if isinstance(child, nn.Linear) else Int8Embedding(child)
                 sources[id(swapped.weight)] = Binding(*stored[id(child.weight)], "int8")

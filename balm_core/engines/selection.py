@@ -20,12 +20,12 @@ def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engin
         config = stored.manifest.config
         if precision == "int8" and graphs.missing_graphs(config):
             _export_now(stored)
-        if not graphs.missing_graphs(config):
+        if not (missing := graphs.missing_graphs(config)):
             from balm_core.engines.onnx_engine import OnnxEngine
 
             return OnnxEngine(stored), notes
         # A loaded model never changes engine, so that a sentence always gets the same translation.
-        graphs.export_in_background(stored.folder)
+        graphs.export_in_background(stored.folder, graphs.graph_name(config, *missing[-1]))
         notes.append(
             "This kind of model runs in float32 for now; its int8 form is being built for next time."
         )

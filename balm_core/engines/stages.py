@@ -60,7 +60,7 @@ class Start(_Decoding):
 
 class Step(_Decoding):
     def forward(self, parents: Tensor, pieces: Tensor, ranks: Tensor, *cache: Tensor) -> list[Tensor]:
-        """The best pieces, their log-probabilities and the next state. `ranks` says by its length how many."""
+        """The best pieces, their log-probabilities, the next state. The length of `ranks` is how many."""
         split = self.decoder.memory_count
         state = [tensor.index_select(0, parents) for tensor in cache[split:]]
         hidden, state = self.decoder.advance(pieces[:, None], list(cache[:split]), state)

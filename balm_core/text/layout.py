@@ -32,6 +32,7 @@ _PLAIN = regex.compile(r"""\p{L}[\p{Latin}\d ,'’-]*[.!?]?""")
 _MASKED = regex.compile(rf"(?P<blank>{EMOJI}|{SMILEY}|\s)|(?P<tag>{TAG})|{LITERAL}")
 _UNSEEN = regex.compile(r'[\0"„“”«»]')
 _CLOSING = regex.compile(rf"(?<=\S){_CLOSERS}")
+_GOES_ON = regex.compile(r'(?<=.)[,;]|(?<=[!?]["“”«»)]) +\p{Ll}')  # as after a quoted question
 _AFTER_STOP = regex.compile(r"(?<=[.!?] +)\p{Ll}")
 _SURE_END = regex.compile(r"(?<=\w[!?]+)(?= +\p{L})")
 _AFTER_NUMBER = regex.compile(r"(?<=\d\.)(?= +(\p{Lu}\p{L}*))")
@@ -122,7 +123,8 @@ def _split(line: str, language: str) -> Iterator[Span]:
     ends.update(match.start() for match in _SURE_END.finditer(masked))
     # The splitter takes "25." for an ordinal, even before a word that only ever starts a sentence.
     ends.update(match.start() for match in _AFTER_NUMBER.finditer(bare) if match[1] in starters)
-    for start, end in pairwise(sorted({_after_closers(masked, end) for end in ends})):
+    ends = {_after_closers(masked, end) for end in ends}
+    for start, end in pairwise(sorted(end for end in ends if not _GOES_ON.match(masked, end))):
         sentence = masked[start:end]
         if LETTER.search(sentence):
             yield end - len(sentence.lstrip(" \0")), start + len(sentence.rstrip(" \0"))

@@ -16,6 +16,7 @@ LONGEST_PART = 40  # pieces; past this, one thought loses more than a cut does
 MOST_PLACEHOLDERS = 4  # stand-ins in one part
 LIST_ITEMS = 6  # A list this long is translated item by item: one thought would muddle it.
 
+_HYPHENATED = regex.compile(r"\b(\p{L}++)[-\u00ad] *\r?\n *(\p{Ll}+)")
 _CAPITALS = regex.compile(r"\p{Lu}{2}")
 _QUOTES = '"„“”«»'
 _OPENING = regex.compile(rf"[{_QUOTES}(\[\s]*")
@@ -56,10 +57,17 @@ class Planner:
         self._longest = min(LONGEST_PART, source.encoder.positions - 2)
 
     def plan(self, sentence: str) -> Plan:
+        if "\n" in sentence:
+            sentence = _HYPHENATED.sub(self._rejoined, sentence)
         opening, body, closing = _peel(sentence)
         # A greeting or a lead-in ends in a mark that the model would turn into a full stop.
         body, mark = (body[:-1], body[-1]) if body[-1] in ",;:" else (body, None)
         return Plan(opening, [part for item in _items(body, mark) for part in self._parts(*item)], closing)
+
+    def _rejoined(self, halves: regex.Match[str]) -> str:
+        """A word broken at the end of a line, unless its second half is a common word by itself."""
+        count, (left, right) = self._pieces.count, halves.groups()
+        return left + right if count(right) > 1 or count(left + right) <= count(left) else halves[0]
 
     def _parts(self, text: str, mark: str | None) -> list[Part]:
         """Halve the text until each part fits into a thought."""

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from balm_core.results import Candidate, Flag, Sentence, Translation, Trouble, Word
 from balm_core.search import Hypothesis
-from balm_core.text.checks import Checks
+from balm_core.text.checks.doubts import Doubts
+from balm_core.text.checks.faults import Faults
+from balm_core.text.checks.lost import LostWords
 from balm_core.text.layout import sentence_spans
 from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
 from balm_core.text.placeholders import restore
@@ -38,7 +40,8 @@ class Pipeline:
         self._planner = Planner(
             config.language(source), runner.pieces[source], config.language(target).writing
         )
-        self._checks = Checks(config, runner.pieces, source, target)
+        direction = config, runner.pieces, source, target
+        self._faults, self._doubts, self._lost = Faults(*direction), Doubts(*direction), LostWords(*direction)
 
     def __call__(self, texts: Sequence[str], beam: int, alternatives: int) -> list[Translation]:
         spans = [list(sentence_spans(text, self._source)) for text in texts]
@@ -71,12 +74,12 @@ class Pipeline:
             pairs = [(output.hypothesis.ids, output.part.ids) for output in suspected]
             ways_back = self._runner.score(pairs, self._target, self._source)
         for output, way_back in zip(suspected, ways_back, strict=True):
-            output.flags += self._checks.lost_words(output.part, output.suspects, output.words, way_back)
+            output.flags += self._lost.confirm(output.part, output.suspects, output.words, way_back)
         return outputs
 
     def _copy(self, part: Part) -> _Output:
         words = [Word(text, 1.0) for text in part.source.split()]
-        return _Output(part, _COPIED, words, self._checks.doubts(part, _COPIED, words))
+        return _Output(part, _COPIED, words, self._doubts(part, _COPIED, words))
 
     def _best(self, part: Part, hypotheses: list[Hypothesis], count: int) -> list[_Output]:
         """The likeliest hypotheses among those with the fewest faults."""
@@ -84,7 +87,7 @@ class Pipeline:
         for hypothesis in hypotheses:
             words = words_of(self._runner.pieces[self._target].spell(hypothesis.ids), hypothesis.log_probs)
             if words:
-                outputs.append(_Output(part, hypothesis, *self._checks.faults(part, hypothesis, words)))
+                outputs.append(_Output(part, hypothesis, *self._faults(part, hypothesis, words)))
             if sum(not output.flags for output in outputs) == count:
                 break
         if not outputs:
@@ -93,8 +96,8 @@ class Pipeline:
             return [copy]
         outputs = sorted(outputs, key=lambda output: len(output.flags))[:count]
         for output in outputs:
-            output.flags += self._checks.doubts(part, output.hypothesis, output.words)
-            output.suspects = self._checks.suspects(part, output.words)
+            output.flags += self._doubts(part, output.hypothesis, output.words)
+            output.suspects = self._lost.suspects(part, output.words)
         return outputs
 
     def _candidates(self, plan: Plan, outputs: list[list[_Output]]) -> tuple[Candidate, ...]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QKeySequence
+from PySide6.QtGui import QFontInfo, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QSplitter
 
 from balm_core import paths
@@ -59,10 +59,11 @@ class TranslatePanel(QSplitter):
         zoom = 0 if steps is None else self._state.number("translate/zoom", 0) + steps
         zoom = min(max(zoom, ZOOM_RANGE[0]), ZOOM_RANGE[-1])
         self._state.settings.setValue("translate/zoom", zoom)
-        font = QGuiApplication.font()
-        font.setPointSizeF(font.pointSizeF() + 3 + zoom)
+        size = QFontInfo(QGuiApplication.font()).pointSizeF() + 3 + zoom
         for pane in (self.source, self.target):
-            pane.setFont(font)
+            pane.setStyleSheet(
+                f"QPlainTextEdit {{ font-size: {size:.0f}pt; }}"
+            )  # A theme would reset a font.
         self.marker.refresh()
 
     def _create_actions(self, theme: Theme) -> None:

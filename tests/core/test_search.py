@@ -1,0 +1,84 @@
+"""Search over a decoder whose probabilities are written down, so that the answers can be worked out."""
+
+import math
+
+import numpy as np
+import pytest
+
+from balm_core.config import Vocabulary
+from balm_core.search import beam_search
+
+START, PAD, END, UNKNOWN, A, B = range(6)
+VOCABULARY = Vocabulary(6, START, PAD, END, UNKNOWN)
+# Greedy takes A and ends with 0.6 * 0.4 = 0.24. B is worse at first, but ends with 0.4 * 0.9 = 0.36.
+GARDEN_PATH = {(): {A: 0.6, B: 0.4}, (A,): {END: 0.4, A: 0.35, B: 0.25}, (B,): {END: 0.9, A: 0.1}}
+
+
+class Written:
+    """For each thought, a table from what has been written to the next piece's probabilities."""
+
+    def __init__(self, tables, otherwise):
+        self.tables, self.otherwise = tables, otherwise
+        self.rows = [(index, ()) for index in range(len(tables))]
+        self.widths = []
+
+    def step(self, parents, pieces, count):
+        self.rows = [
+            (self.rows[p][0], (*self.rows[p][1], int(piece)))
+            for p, piece in zip(parents, pieces, strict=True)
+        ]
+        self.widths.append(len(self.rows))
+        known = [self.tables[thought].get(prefix[1:], self.otherwise) for thought, prefix in self.rows]
+        log_probs = np.log([[row.get(piece, 1e-9) for piece in range(6)] for row in known]).astype(np.float32)
+        ids = np.argsort(-log_probs, axis=1)[:, :count]
+        return ids, np.take_along_axis(log_probs, ids, axis=1)
+
+    def keep(self, thoughts):
+        pass
+
+
+def search(tables, beam, limit=9, otherwise=None):
+    decoding = Written(tables, otherwise or {END: 1.0})
+    return beam_search(decoding, VOCABULARY, np.full(len(tables), limit), beam), decoding.widths
+
+
+def test_greedy_takes_the_likeliest_piece_each_time():
+    [[found]], _ = search([GARDEN_PATH], beam=1)
+    assert found.ids == [A]
+    assert found.log_probs == pytest.approx([math.log(0.6), math.log(0.4)])
+
+
+def test_a_beam_finds_what_greedy_misses_and_counts_the_end_token():
+    [found], _ = search([GARDEN_PATH], beam=2)
+    assert [hypothesis.ids for hypothesis in found] == [[B], [A]]
+    assert [hypothesis.score for hypothesis in found] == pytest.approx(
+        [math.log(0.36) / 2, math.log(0.24) / 2]
+    )
+
+
+def test_the_best_is_chosen_by_log_probability_over_length():
+    # A A has 0.21 over three pieces, a mean of -0.52; B has 0.36 over two, -0.51; A has -0.71.
+    [found], _ = search([GARDEN_PATH], beam=3)
+    assert [hypothesis.ids for hypothesis in found] == [[B], [A, A], [A]]
+
+
+def test_control_tokens_and_empty_outputs_are_never_chosen():
+    [[found]], _ = search([{(): {END: 0.4, UNKNOWN: 0.3, PAD: 0.15, START: 0.1, B: 0.05}}], beam=1)
+    assert found.ids == [B]
+
+
+def test_a_hypothesis_that_hits_the_limit_says_so():
+    [[found]], _ = search([{}], beam=1, limit=3, otherwise={A: 1.0})
+    assert (found.ids, found.ended) == ([A, A, A], False)
+
+
+def test_a_finished_thought_leaves_the_batch():
+    slow = {(): {B: 1.0}, (B,): {B: 1.0}, (B, B): {A: 1.0}}
+    found, widths = search([GARDEN_PATH, slow], beam=1)
+    assert [own[0].ids for own in found] == [[A], [B, B, A]]
+    assert widths == [2, 2, 1, 1]
+
+
+def test_a_beam_wider_than_the_vocabulary_gives_only_possible_hypotheses():
+    [found], _ = search([GARDEN_PATH], beam=20, limit=1)
+    assert [hypothesis.ids for hypothesis in found] == [[A], [B]]
