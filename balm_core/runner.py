@@ -16,7 +16,7 @@ from balm_core.text.tokenizer import Pieces
 Result = TypeVar("Result")
 Sentences = Sequence[list[int]]
 
-WIDE_BEAM = 4  # With a wider beam, a batch has fewer sentences.
+CACHED_BATCHES = 8  # A batch's beams hold at most this many times the engine's `batch_pieces`.
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Runner:
         limit = self.config.decoder(language).positions
         return self._map(
             lambda batch: self._search(thoughts[batch], language, [limit] * len(batch), beam),
-            [0] * len(thoughts),
+            [limit // 4] * len(thoughts),
             beam,
         )
 
@@ -99,9 +99,12 @@ class Runner:
     ) -> list[Result]:
         """Give `work` the indices of each batch, longest first, and return its results in the first order."""
         order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-        most = self.engine.batch_sentences * WIDE_BEAM // max(beam, WIDE_BEAM)
-        size = max(1, min(most, -(-len(order) // self.engine.workers)))
-        batches = [order[start : start + size] for start in range(0, len(order), size)]
+        most = min(self.engine.batch_sentences, -(-len(order) // self.engine.workers))
+        batches, start = [], 0
+        while start < len(order):
+            fitting = self.engine.batch_pieces * CACHED_BATCHES // (beam * (lengths[order[start]] + 2))
+            batches.append(order[start : start + max(1, min(most, fitting))])
+            start += len(batches[-1])
         if len(batches) > 1 and self.engine.workers > 1:
             with ThreadPoolExecutor(self.engine.workers) as pool:
                 outputs = list(pool.map(work, batches))

@@ -5,7 +5,6 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
-    QSizePolicy,
     QSplitter,
     QStackedWidget,
     QTabBar,
@@ -20,7 +19,7 @@ from balm_gui.theme import Theme
 from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.about import about_model
 from balm_gui.widgets.banner import Banner
-from balm_gui.widgets.basics import action, label, row, tooltip
+from balm_gui.widgets.basics import Line, action, label, row, tooltip
 from balm_gui.widgets.pickers import DevicePicker, ModelPicker
 from balm_gui.widgets.status import StatusBar
 
@@ -40,7 +39,7 @@ class MainWindow(QMainWindow):
         self.model_action.setEnabled(False)
         self.tabs, self._panels = QTabBar(autoHide=True, drawBase=False), QStackedWidget()
         self.tabs.currentChanged.connect(self._panels.setCurrentIndex)
-        self._description = label(role="muted")
+        self._description = Line()
         self._lay_out()
 
         self.translate = TranslatePanel(state, self.theme, self.banner)
@@ -75,9 +74,6 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
     def _lay_out(self) -> None:
-        self._description.setWordWrap(True)
-        self._description.setIndent(4)
-        self._description.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = row(
             self.tabs,
             self._description,
@@ -109,7 +105,7 @@ class MainWindow(QMainWindow):
     def _show_model(self) -> None:
         assert self.state.model is not None
         description = self.state.model.manifest.card.description
-        self._description.setText(description[:200])
+        self._description.setText(" ".join(description.split()))
         self._description.setToolTip(tooltip(description))
         self.model_action.setEnabled(True)
         self.banner.hide()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import onnx.parser
 import onnx_ir as ir
 import onnxscript.optimizer
 import torch
@@ -25,6 +26,11 @@ from balm_core.engines.stages import build_stage
 from balm_core.network.balm import Balm
 from balm_core.storage.folder import staged_folder
 from balm_core.storage.manifest import read_manifest
+
+_PROBE = """
+<ir_version: 10, opset_import: ["": 21]>
+probe (uint8[m, k] a, int8[k, n] b) => (int32[m, n] c) { c = MatMulInteger(a, b) }
+"""
 
 
 def _example(network: Balm, stage: Stage, code: str) -> list[tuple[Tensor, dict[int, Any]]]:
@@ -120,6 +126,7 @@ def export_model(model: Path, out: Path) -> None:
         folder = out / graphs.graph_name(config, stage, code)
         if not folder.exists():
             export_graph(config, stage, code, folder)
+    (out / graphs.PROBE).write_bytes(onnx.parser.parse_model(_PROBE).SerializeToString())
 
 
 if __name__ == "__main__":

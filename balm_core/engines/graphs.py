@@ -22,6 +22,7 @@ from balm_core.engines.base import Stage
 GRAPH_VERSION = 1
 GRAPH = "graph.onnx"
 BINDINGS = "bindings.json"
+PROBE = "int8-product.onnx"
 EXPORT_PATIENCE = 600  # seconds
 
 

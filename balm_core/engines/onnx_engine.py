@@ -6,8 +6,10 @@ from functools import cache
 from typing import Any
 
 import msgspec
+import numpy as np
 from numpy.typing import NDArray
 
+from balm_core import paths
 from balm_core.engines import graphs
 from balm_core.engines.base import Engine, Stage
 from balm_core.errors import BalmError, first_line
@@ -18,7 +20,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import onnxruntime
 
-MOST_WORKERS = 8  # Past this the threads wait for Python's lock, and each costs memory.
+_CPU = ["CPUExecutionProvider"]
+MOST_WORKERS = 4  # Past this the threads wait for Python's lock, and each costs memory.
 
 
 class OnnxEngine(Engine):
@@ -44,6 +47,18 @@ class OnnxEngine(Engine):
         return tensor
 
 
+@cache
+def _fast_int8_overflows() -> bool:
+    """On an x86 processor without VNNI it does, and a slower kernel is needed. One product tells."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    probe = onnxruntime.InferenceSession(
+        (paths.resource("graphs") / graphs.PROBE).read_bytes(), options, providers=_CPU
+    )
+    [product] = probe.run(None, {"a": np.full((4, 64), 255, np.uint8), "b": np.full((64, 64), 127, np.int8)})
+    return bool((product != 64 * 255 * 127).any())
+
+
 class _Graph:
     """One stage's graph, filled with one language's weights."""
 
@@ -60,14 +75,15 @@ class _Graph:
             options = onnxruntime.SessionOptions()
             options.add_external_initializers(list(bindings), self._constants)
             options.intra_op_num_threads = 1  # A batch on each core beats all cores on one batch.
-            options.enable_mem_pattern = False  # It would keep a plan for every shape it has seen.
+            # Each of these would keep, for each graph, the most memory that it has ever needed.
+            options.enable_mem_pattern = options.enable_cpu_mem_arena = False
             options.log_severity_level = 4
-            # Where an x86 processor has no VNNI, this picks the int8 kernel that cannot overflow.
-            options.add_session_config_entry("session.x64quantprecision", "0")
+            options.add_session_config_entry("session.x64quantprecision", str(int(_fast_int8_overflows())))
+            # The fused layer norm is many times slower than the plain one.
             self._session = onnxruntime.InferenceSession(
                 graph,
                 options,
-                providers=["CPUExecutionProvider"],
+                providers=_CPU,
                 disabled_optimizers=["SkipLayerNormFusion"],
             )
         except BalmError:

@@ -18,7 +18,7 @@ class TorchEngine(Engine):
     def __init__(self, network: Balm, device: str) -> None:
         self.network = network.to(device).eval()
         self.device = device
-        self.batch_sentences, self.batch_pieces = (64, 1024) if device == "cpu" else (512, 8192)
+        self.batch_sentences, self.batch_pieces = (64, 256) if device == "cpu" else (1024, 8192)
 
     def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
         try:

@@ -33,8 +33,10 @@ _MASKED = regex.compile(rf"(?P<blank>{EMOJI}|{SMILEY}|\s)|(?P<tag>{TAG})|{LITERA
 _UNSEEN = regex.compile(r'[\0"„“”«»]')
 _CLOSING = regex.compile(rf"(?<=\S){_CLOSERS}")
 _GOES_ON = regex.compile(r'(?<=.)[,;]|(?<=[!?]["“”«»)]) +\p{Ll}')  # as after a quoted question
+_INNER_STOP = regex.compile(r"[\p{Sentence_Terminal}…].")
 _AFTER_STOP = regex.compile(r"(?<=[.!?] +)\p{Ll}")
-_SURE_END = regex.compile(r"(?<=\w[!?]+)(?= +\p{L})")
+# Ends that the splitter misses: before a small letter, and where the space was forgotten.
+_SURE_END = regex.compile(r"(?<=\w[!?]+)(?= +\p{L})|(?<=\p{Ll}{4}[.!?])(?=\p{Lu}\p{Ll})")
 _AFTER_NUMBER = regex.compile(r"(?<=\d\.)(?= +(\p{Lu}\p{L}*))")
 
 
@@ -117,17 +119,28 @@ def _split(line: str, language: str) -> Iterator[Span]:
     masked = _MASKED.sub(_mask, line)
     if masked.islower():
         masked = _AFTER_STOP.sub(lambda match: match[0].upper()[0], masked)
-    detector, starters = _splitter(language)
-    bare = _UNSEEN.sub(" ", masked)
-    ends = {0, len(masked), *detector.detect(bare)}
-    ends.update(match.start() for match in _SURE_END.finditer(masked))
-    # The splitter takes "25." for an ordinal, even before a word that only ever starts a sentence.
-    ends.update(match.start() for match in _AFTER_NUMBER.finditer(bare) if match[1] in starters)
+    ends = {0, len(masked), *_inner_ends(masked, language)}
     ends = {_after_closers(masked, end) for end in ends}
     for start, end in pairwise(sorted(end for end in ends if not _GOES_ON.match(masked, end))):
         sentence = masked[start:end]
         if LETTER.search(sentence):
             yield end - len(sentence.lstrip(" \0")), start + len(sentence.rstrip(" \0"))
+
+
+def _inner_ends(masked: str, language: str) -> Iterator[int]:
+    # Quotation marks are hidden, because one thought holds one sentence, quoted or not.
+    bare = _UNSEEN.sub(" ", masked)
+    # The splitter's time can grow with the square of its input, so it gets a passage's length at most.
+    for start in range(0, len(bare), _LONG_PASSAGE):
+        window = bare[start : start + _LONG_PASSAGE].rstrip()
+        if _INNER_STOP.search(window):
+            detector, starters = _splitter(language)
+            yield from (start + end for end in detector.detect(window) if end < len(window))
+            # It takes "25." for an ordinal, even before a word that only ever starts a sentence.
+            yield from (
+                start + match.start() for match in _AFTER_NUMBER.finditer(window) if match[1] in starters
+            )
+    yield from (match.start() for match in _SURE_END.finditer(masked))
 
 
 def _after_closers(text: str, end: int) -> int:
@@ -142,6 +155,5 @@ def _splitter(language: str) -> tuple[Any, frozenset[str]]:
 
     base = language.partition("-")[0]
     rules = base if base in get_supported_langs() else "en"
-    # Quotations are split too: one thought holds one sentence.
     detector = BoundaryDetector(rules, preserve_quote_and_paren=False)
     return detector, frozenset(load_rule(rules, ext_registry={}).COMMON_SENT_STARTERS)

@@ -26,7 +26,7 @@ _SKIP = rf"(?:{TAG}|{LITERAL})(*SKIP)(*FAIL)"
 _COMMA = regex.compile(rf"{_SKIP}|[,;](?:\s+|(?=\p{{L}}))")
 # Where to cut, best first.
 _CUTS = (
-    regex.compile(rf"{_SKIP}|[;:]\s+|\s+[–—-]\s+"),
+    regex.compile(rf"{_SKIP}|[;:]\s+|(?<!\s)\s++[–—-]\s+"),
     _COMMA,
     regex.compile(rf"{_SKIP}|(?<!\d)\s+|\s+(?!\d)"),
     regex.compile(r"\s+"),

@@ -4,7 +4,7 @@ import math
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from balm_core.results import Sentence
 from balm_gui.theme import Theme
@@ -14,39 +14,46 @@ MOST_ROWS = 50
 LONGEST_ROW = 600  # characters
 
 
-class _Rows(QTreeWidget):
+class _Rows(QTableWidget):
+    """An icon, a text that wraps, and perhaps more columns."""
+
     def __init__(self, theme: Theme, columns: int, name: str, hint: str) -> None:
-        super().__init__(columnCount=columns)
+        super().__init__(0, columns)
         self._theme, self._hint = theme, hint
-        self.setHeaderHidden(True)
-        self.setRootIsDecorated(False)
-        self.setWordWrap(True)
         self.setAccessibleName(name)
         self.setMinimumHeight(40)
-        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self.header().setMinimumSectionSize(22)
-        self.header().sectionResized.connect(self.scheduleDelayedItemsLayout)  # Rows wrap anew.
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.NoSelection)
+        self.setVerticalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.hide()
+            header.setMinimumSectionSize(25)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().sectionResized.connect(self.resizeRowsToContents)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self.topLevelItemCount():
+        if not self.rowCount():
             with QPainter(self.viewport()) as painter:
                 painter.setPen(self.palette().placeholderText().color())
                 painter.drawText(
                     self.viewport().rect().adjusted(4, 4, -4, 0), Qt.TextFlag.TextWordWrap, self._hint
                 )
 
-    def _add(self, icon: QIcon, text: str, *more: str) -> QTreeWidgetItem:
-        item = QTreeWidgetItem(self, ["", text[:LONGEST_ROW] + "…" * (len(text) > LONGEST_ROW), *more])
-        item.setIcon(0, icon)
-        return item
+    def _add(self, icon: QIcon, text: str, *more: str) -> list[QTableWidgetItem]:
+        shown = text[:LONGEST_ROW] + "…" * (len(text) > LONGEST_ROW)
+        items = [QTableWidgetItem(icon, ""), *map(QTableWidgetItem, (shown, *more))]
+        row = self.rowCount()
+        self.insertRow(row)
+        for column, item in enumerate(items):
+            self.setItem(row, column, item)
+        return items
 
     def texts(self) -> list[str]:
-        return [item.text(1) for item in self.findItems("", Qt.MatchFlag.MatchContains)]
+        return [self.model().index(row, 1).data() for row in range(self.rowCount())]
 
 
 class Alternatives(_Rows):
@@ -61,13 +68,15 @@ class Alternatives(_Rows):
         self.activated.connect(lambda index: self.chosen.emit(index.row()))
 
     def show_sentence(self, sentence: Sentence | None) -> None:
-        self.clear()
+        focus = self.currentRow()
+        self.setRowCount(0)
         for index, candidate in enumerate(sentence.candidates if sentence else ()):
             icon = self._theme.icon("check", "accent") if sentence and index == sentence.choice else QIcon()
-            item = self._add(icon, candidate.text, f"{math.exp(candidate.score):.0%}")
-            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            item.setToolTip(1, tooltip("Click to use this translation.", *map(str, candidate.warnings[:5])))
-            item.setToolTip(2, tooltip(f"Mean log-probability of a piece: {candidate.score:.3f}"))
+            _, text, score = self._add(icon, candidate.text, f"{math.exp(candidate.score):.0%}")
+            score.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            text.setToolTip(tooltip("Click to use this translation.", *map(str, candidate.warnings[:5])))
+            score.setToolTip(tooltip(f"Mean log-probability of a piece: {candidate.score:.3f}"))
+        self.setCurrentCell(focus, 1)
 
 
 class Warnings(_Rows):
@@ -79,7 +88,7 @@ class Warnings(_Rows):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_sentence(self, sentence: Sentence | None) -> None:
-        self.clear()
+        self.setRowCount(0)
         if sentence and not sentence.warnings:
             self._add(self._theme.icon("check"), "No warnings for this sentence.")
         messages = [flag.message for flag in sentence.warnings] if sentence else []

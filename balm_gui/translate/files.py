@@ -42,7 +42,8 @@ class Files(QObject):
         def done(text: str) -> None:
             self.path = path
             self._state.settings.setValue("files/folder", str(path.parent))
-            self._banner.hide()
+            if self._state.model:  # Without one, the banner says why.
+                self._banner.hide()
             self.opened.emit(text)
 
         def failed(error: BalmError) -> None:

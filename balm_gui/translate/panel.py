@@ -84,15 +84,15 @@ class TranslatePanel(QSplitter):
         theme.give_icon(self.warning_action, "warning", "warning")
 
     def _lay_out(self) -> None:
-        self._legend = label("uncertain", "legend")
+        self._legend = label("uncertain word", "legend")
         self._legend.setToolTip(
             "The less likely the model found a word, the stronger its shade. Point at one."
         )
         self._source_card = Card(
-            "", self.source, *map(button, (self.open_action, self.clear_action, self.swap_action))
+            "Source", self.source, *map(button, (self.open_action, self.clear_action, self.swap_action))
         )
         self._target_card = Card(
-            "", self.target, self._legend, *map(button, (self.copy_action, self.save_action))
+            "Translation", self.target, self._legend, *map(button, (self.copy_action, self.save_action))
         )
         self._warning_button = button(self.warning_action, role="warning")
         self.texts, self.details = QSplitter(), QSplitter()
@@ -172,6 +172,8 @@ class TranslatePanel(QSplitter):
         self.stop_action.setEnabled(self.document.is_busy)
         config = self._state.model and self._state.model.manifest.config
         self.swap_action.setEnabled(bool(config and all(map(config.translates_from, config.languages))))
+        if self.document.is_busy or self.document.is_complete:
+            self._banner.withdraw(self.document.resume)
         warned = self.document.warned
         self.warning_action.setEnabled(warned > 0)
         self.warning_action.setIconText(f"{warned:,} sentence{'s' * (warned != 1)} to check")

@@ -36,6 +36,11 @@ class Banner(QFrame):
         self.remedy.setVisible(remedy is not None)
         self.show()
 
+    def withdraw(self, remedy: Callable[[], object]) -> None:
+        """Take back the message that offers this remedy, if it is the one on show."""
+        if self._remedy == remedy:
+            self.hide()
+
     def _apply_remedy(self) -> None:
         self.hide()
         if self._remedy:

@@ -70,9 +70,8 @@ def names(model):
         re.sub(r"\bTom\b", name, line) for line, name in zip(lines, chosen, strict=True)
     )
     lost = [result for result, name in zip(results, chosen, strict=True) if name not in result.text]
-    print(
-        f"Names: {len(lost)} of {len(lines)} lost; {mean(bool(r.warnings) for r in lost):.0%} of those flagged"
-    )
+    flagged = mean(bool(result.warnings) for result in lost)
+    print(f"Names lost: {len(lost)} of {len(lines)}, flagged: {flagged:.0%}")
     german, english = corpora.read("Tatoeba test")
     right = [r for r, reference in zip(model.translate(german), english, strict=True) if r.text == reference]
     print(f"Exactly right and flagged: {sum(bool(r.warnings) for r in right)} of {len(right)}")

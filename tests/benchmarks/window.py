@@ -1,7 +1,7 @@
 """The window's start, memory and smoothness: `python -m tests.benchmarks.window [PRECISION]`.
 
 It needs a display. Each start is a new process, timed from before it is spawned; the first has an empty
-BALM_HOME. The last one goes on to type, open a long file, edit it, swap, change theme and change model.
+BALM_HOME. The last one goes on to type, open a long file, edit it, change theme, swap and clear.
 """
 
 import contextlib
@@ -73,7 +73,6 @@ def drive(spawned, precision, long_file):
             lambda: panel.target.blockCount() > 500 and panel.document.is_busy,
         )
         phase("clearing it", panel.clear_action.trigger)
-        phase("changing to float32", lambda: (window.state.pick_device("cpu", "float32"), type_a_word()))
     window.close()
     print(json.dumps(figures))
 

@@ -98,7 +98,7 @@ def test_exactly_the_uncertain_words_are_shaded(panel, enter):
 def test_a_clicked_alternative_is_used_copied_and_kept_while_typing(qtbot, window, panel, enter, settle):
     enter("Der Hund schläft.")
     second = panel.alternatives.texts()[1]
-    row = panel.alternatives.visualItemRect(panel.alternatives.topLevelItem(1))
+    row = panel.alternatives.visualItemRect(panel.alternatives.item(1, 1))
     qtbot.mouseClick(panel.alternatives.viewport(), Qt.MouseButton.LeftButton, pos=row.center())
     assert panel.target.text() == second
     panel.source.span(99, 99).insertText(" Es schneit.")

@@ -39,7 +39,7 @@ def test_the_shipped_graphs_compute_what_the_network_does(starter, exact_starter
 
 def test_the_shipped_graphs_are_the_starters_and_hold_no_weights_or_paths():
     config = read_manifest(paths.starter()).config
-    shipped = list(paths.resource("graphs").iterdir())
+    shipped = [path for path in paths.resource("graphs").iterdir() if path.is_dir()]
     assert {folder.name for folder in shipped} == {
         graphs.graph_name(config, *s) for s in graphs.stages_of(config)
     }

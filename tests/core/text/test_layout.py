@@ -61,6 +61,10 @@ def test_markers_cells_tags_and_emoji_are_layout():
     assert split(text) == ["Ich komme", "Du bleibst.", "Titel", "Ja", "Nein", "Gut.", "Toll."]
 
 
+def test_a_forgotten_space_does_not_join_sentences():
+    assert split("Er hat bezahlt.Wir gehen zu Prof.Lang.") == ["Er hat bezahlt.", "Wir gehen zu Prof.Lang."]
+
+
 def test_a_language_without_rules_of_its_own_is_still_split():
     assert split("Saluton al vi. Kiel vi fartas?", "eo") == ["Saluton al vi.", "Kiel vi fartas?"]
 
