@@ -17,11 +17,11 @@ import torch
 from torch import Tensor, nn
 from torch.export import Dim
 
-from balm_core.config import ModelConfig
+from balm_core.config import MeanPoolingConfig, ModelConfig
 from balm_core.engines import graphs
 from balm_core.engines.base import Stage
 from balm_core.engines.graphs import Binding
-from balm_core.engines.int8 import use_int8
+from balm_core.engines.operators import swap_in
 from balm_core.engines.stages import build_stage
 from balm_core.network.balm import Balm
 from balm_core.storage.folder import staged_folder
@@ -72,7 +72,10 @@ class _Packed(nn.Module):
 def export_graph(config: ModelConfig, stage: Stage, code: str, folder: Path) -> None:
     network = Balm(config).eval()
     inputs, shapes = map(list, zip(*_example(network, stage, code), strict=True))
-    sources = use_int8(network.bridges[code] if stage is Stage.BRIDGE else network.language(code))
+    # int8 moves mean-pooled BERT vectors, which lie close together, by up to a fifth of their spread.
+    is_delicate = stage is Stage.ENCODE and isinstance(config.languages[code].pooling, MeanPoolingConfig)
+    part = network.bridges[code] if stage is Stage.BRIDGE else network.language(code)
+    sources = swap_in(part, int8=not is_delicate)
     module = _Packed(build_stage(network, stage, code)).eval()
     program = torch.onnx.export(
         module,

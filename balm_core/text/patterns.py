@@ -16,7 +16,7 @@ LITERAL = rf"(?i:{_URL})|{_EMAIL}|{_PATH}|{_HOST_OR_FILE}|{_VARIABLE}|{_HANDLE}"
 # Has no place in the grammar.
 EMOJI = r"(?:(?=[\p{Extended_Pictographic}\p{Regional_Indicator}]|[\d#*]\ufe0f?\u20e3)\X)+"
 SMILEY = r"(?<!\S)(?:[:;]-?[)(DP]+|<3)(?!\w)"
-TAG = r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,500})?/?>"
+TAG = r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,500})?/?>|\x1b\[[0-9;]*m"  # markup, and a terminal's colours
 
 LETTER = regex.compile(r"\p{L}")
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")

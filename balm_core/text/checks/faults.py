@@ -77,9 +77,11 @@ class Faults(Check):
             for match in reversed(find(placeholder, output)):
                 output = f"{output[: match.start()]} {output[match.end() :]}"
             source = source.replace(placeholder.stand_in, " ") if placeholder.stand_in else source
-        read, written = (Counter(str(int(n)) for n in _NUMBER.findall(text)) for text in (source, output))
+        read, written = (
+            Counter(n.lstrip("0") or n for n in _NUMBER.findall(text)) for text in (source, output)
+        )
         lost = [n for n in read - written if not is_spelled_out(n, output, self.target)]
-        added = [n for n in written - read if int(n) and not is_spelled_out(n, source, self.source)]
+        added = [n for n in written - read if n != "00" and not is_spelled_out(n, source, self.source)]
         return [
             Flag(Trouble.NUMBER, message.format(quoted(numbers)))
             for numbers, message in (

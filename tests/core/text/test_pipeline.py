@@ -174,6 +174,10 @@ def test_markup_is_text(translate):
     assert re.findall("<.*?>", translate("<s> Preis <b>hoch</b> & fair").text) == ["<s>", "<b>", "</b>"]
 
 
+def test_terminal_colours_stay_around_the_sentence(translate):
+    assert translate("\x1b[1;32mGuten Morgen!\x1b[0m").text == "\x1b[1;32mGood morning!\x1b[0m"
+
+
 def test_a_word_too_long_to_be_one_is_copied_and_flagged(translate):
     result = translate("x" * 5000)
     assert (result.text, kinds(result)) == ("x" * 5000, {Trouble.LENGTH})

@@ -78,7 +78,7 @@ class FusedGru(nn.Module):
         return states.squeeze(1).transpose(0, 1), last
 
 
-def use_int8(part: nn.Module) -> dict[int, Binding]:
+def swap_in(part: nn.Module, int8: bool) -> dict[int, Binding]:
     """Swap the stand-ins into `part`. Returns the stored weight behind each of its tensors, by `id`."""
     stored = {id(p): (name, tuple(p.shape)) for name, p in part.named_parameters()}
     sources = {key: Binding(name, shape, "float32") for key, (name, shape) in stored.items()}
@@ -88,7 +88,7 @@ def use_int8(part: nn.Module) -> dict[int, Binding]:
                 setattr(parent, name, FusedAttend(child.heads))
             elif isinstance(child, nn.GRU):
                 setattr(parent, name, FusedGru(child))
-            elif isinstance(child, nn.Linear | nn.Embedding) and min(child.weight.shape) > NARROW:
+            elif int8 and isinstance(child, nn.Linear | nn.Embedding) and min(child.weight.shape) > NARROW:
                 swapped = Int8Linear(child) if isinstance(child, nn.Linear) else Int8Embedding(child)
                 sources[id(swapped.weight)] = Binding(*stored[id(child.weight)], "int8")
                 sources[id(swapped.scale)] = Binding(*stored[id(child.weight)], "scale")
