@@ -48,6 +48,7 @@ def load(choice: Choice) -> Loaded:
     from balm_core.engines.devices import gpus
 
     model = balm_core.load(choice.folder, device=choice.device, precision=choice.precision)
+    model.translate(["Hm. Hm."])  # Opens what the first real sentence would have to wait for.
     _models.clear()
     _models[choice] = model
     return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))

@@ -2,6 +2,8 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -33,14 +35,12 @@ class OnnxEngine(Engine):
     def __init__(self, stored: StoredModel) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         self.workers = min(cores or 1, MOST_WORKERS)
-        self._stored = stored
-        self._graphs: dict[tuple[Stage, str], _Graph] = {}
-        self._lock = threading.Lock()
+        self._graphs = {key: _Graph(stored, *key) for key in graphs.stages_of(stored.manifest.config)}
+        stored.check_shapes(
+            {name: shape for own in self._graphs.values() for name, shape in own.shapes.items()}
+        )
 
     def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
-        with self._lock:
-            if (stage, language) not in self._graphs:
-                self._graphs[stage, language] = _Graph(self._stored, stage, language)
         return self._graphs[stage, language].run(inputs)
 
     def fetch(self, tensor: Any) -> NDArray[Any]:
@@ -60,57 +60,62 @@ def _fast_int8_overflows() -> bool:
 
 
 class _Graph:
-    """One stage's graph, filled with one language's weights."""
+    """One stage's graph with one language's weights. It is opened when first run, as many never are."""
 
     def __init__(self, stored: StoredModel, stage: Stage, code: str) -> None:
         folder = graphs.find_graph(stored.manifest.config, stage, code)
-        if folder is None:
-            raise BalmError("This model's int8 graphs have been deleted; load it again to rebuild them.")
-        try:
-            graph = (folder / graphs.GRAPH).read_bytes()
+        assert folder is not None
+        self._folder, self._weights = folder, stored.weights
+        self._prefix = bridge_prefix(code) if stage is Stage.BRIDGE else language_prefix(code)
+        with self._explained():
             content = (folder / graphs.BINDINGS).read_bytes()
-            bindings = msgspec.json.decode(content, type=dict[str, graphs.Binding])
-            # The session may point into these arrays, so they live as long as it does.
-            self._constants = _constants(stored, stage, code, bindings)
-            options = onnxruntime.SessionOptions()
-            options.add_external_initializers(list(bindings), self._constants)
-            options.intra_op_num_threads = 1  # A batch on each core beats all cores on one batch.
-            # Each of these would keep, for each graph, the most memory that it has ever needed.
-            options.enable_mem_pattern = options.enable_cpu_mem_arena = False
-            options.log_severity_level = 4
-            options.add_session_config_entry("session.x64quantprecision", str(int(_fast_int8_overflows())))
-            # The fused layer norm is many times slower than the plain one.
-            self._session = onnxruntime.InferenceSession(
-                graph,
-                options,
-                providers=_CPU,
-                disabled_optimizers=["SkipLayerNormFusion"],
-            )
-        except BalmError:
-            raise
-        except Exception as error:  # ONNX Runtime's errors have no narrower base.
-            raise BalmError(
-                f"Cannot use the graph {folder} ({first_line(error)}); delete it to rebuild it."
-            ) from error
+            self._bindings = msgspec.json.decode(content, type=dict[str, graphs.Binding])
+        self.shapes = {self._prefix + binding.weight: binding.shape for binding in self._bindings.values()}
+        self._session: Any = None
+        self._lock = threading.Lock()
+
+    def run(self, inputs: list[Any]) -> list[Any]:
+        with self._lock:
+            if self._session is None:
+                with self._explained():
+                    self._open()
+        return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+
+    def _open(self) -> None:
+        # ONNX Runtime may point into these arrays, so they live as long as the graph does.
+        self._constants = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in self._arrays()]
+        options = onnxruntime.SessionOptions()
+        options.add_external_initializers(list(self._bindings), self._constants)
+        options.intra_op_num_threads = 1  # A batch on each core beats all cores on one batch.
+        # Each of these would keep, for each graph, the most memory that it has ever needed.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.x64quantprecision", str(int(_fast_int8_overflows())))
+        self._session = onnxruntime.InferenceSession(
+            (self._folder / graphs.GRAPH).read_bytes(),
+            options,
+            providers=_CPU,
+            disabled_optimizers=["SkipLayerNormFusion"],  # Many times slower than a plain layer norm.
+        )
         self._inputs = [value.name for value in self._session.get_inputs()]
         self._outputs = [value.name for value in self._session.get_outputs()]
 
-    def run(self, inputs: list[Any]) -> list[Any]:
-        return self._session.run(self._outputs, dict(zip(self._inputs, inputs, strict=True)))
+    def _arrays(self) -> Iterator[NDArray[Any]]:
+        int8 = cache(self._weights.int8)
+        for binding in self._bindings.values():
+            name = self._prefix + binding.weight
+            if binding.form == "float32":
+                yield self._weights.float32(name)
+            else:
+                matrix, scale = int8(name)
+                yield matrix if binding.form == "int8" else scale
 
-
-def _constants(
-    stored: StoredModel, stage: Stage, code: str, bindings: dict[str, graphs.Binding]
-) -> list[Any]:
-    prefix = bridge_prefix(code) if stage is Stage.BRIDGE else language_prefix(code)
-    stored.check_shapes({prefix + binding.weight: binding.shape for binding in bindings.values()})
-    int8 = cache(stored.weights.int8)
-
-    def array(binding: graphs.Binding) -> NDArray[Any]:
-        name = prefix + binding.weight
-        if binding.form == "float32":
-            return stored.weights.float32(name)
-        matrix, scale = int8(name)
-        return matrix if binding.form == "int8" else scale
-
-    return [onnxruntime.OrtValue.ortvalue_from_numpy(array(binding)) for binding in bindings.values()]
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # ONNX Runtime's errors have no narrower base.
+            cause = first_line(error)
+            raise BalmError(
+                f"Cannot use the graph {self._folder} ({cause}); delete it to rebuild it."
+            ) from error

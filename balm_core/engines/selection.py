@@ -16,24 +16,27 @@ def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engin
     device, notes = choose_device("cpu" if (device, precision) == ("auto", "int8") else device)
     if device != "cpu" and precision == "int8":
         raise BalmError(f"int8 runs on the CPU only, not on {device}.")
-    if device == "cpu" and precision != "float32":
-        config = stored.manifest.config
-        if precision == "int8" and graphs.missing_graphs(config):
-            _export_now(stored)
-        if not (missing := graphs.missing_graphs(config)):
-            from balm_core.engines.onnx_engine import OnnxEngine
+    config = stored.manifest.config
+    wants_graphs = device == "cpu" and precision != "float32"
+    if precision == "int8" and graphs.missing_graphs(config):
+        _export_now(stored)
+    missing = graphs.missing_graphs(config)
+    if wants_graphs and not missing:
+        from balm_core.engines.onnx_engine import OnnxEngine
 
-            return OnnxEngine(stored), notes
+        return OnnxEngine(stored), notes
+
+    from balm_core.engines.torch_engine import TorchEngine
+    from balm_core.network.balm import Balm
+
+    engine = TorchEngine(Balm.from_stored(stored), device)
+    if wants_graphs:
         # A loaded model never changes engine, so that a sentence always gets the same translation.
         graphs.export_in_background(stored.folder, graphs.graph_name(config, *missing[-1]))
         notes.append(
             "This kind of model runs in float32 for now; its int8 form is being built for next time."
         )
-
-    from balm_core.engines.torch_engine import TorchEngine
-    from balm_core.network.balm import Balm
-
-    return TorchEngine(Balm.from_stored(stored), device), notes
+    return engine, notes
 
 
 def _export_now(stored: StoredModel) -> None:

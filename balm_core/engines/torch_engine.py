@@ -1,5 +1,7 @@
 """The network itself, in float32, on CUDA, MPS or the CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -16,17 +18,22 @@ class TorchEngine(Engine):
     workers = 1
 
     def __init__(self, network: Balm, device: str) -> None:
-        self.network = network.to(device).eval()
         self.device = device
+        with self._memory_explained():
+            self.network = network.to(device).eval()
         self.batch_sentences, self.batch_pieces = (64, 256) if device == "cpu" else (1024, 8192)
 
     def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
-        try:
-            with torch.inference_mode():
-                tensors = [torch.as_tensor(value, device=self.device) for value in inputs]
-                return build_stage(self.network, stage, language)(*tensors)
-        except torch.OutOfMemoryError as error:
-            raise BalmError(f"The device {self.device} ran out of memory; the CPU may have more.") from error
+        with self._memory_explained(), torch.inference_mode():
+            tensors = [torch.as_tensor(value, device=self.device) for value in inputs]
+            return build_stage(self.network, stage, language)(*tensors)
 
     def fetch(self, tensor: Any) -> NDArray[Any]:
         return tensor.cpu().numpy()
+
+    @contextmanager
+    def _memory_explained(self) -> Iterator[None]:
+        try:
+            yield
+        except torch.OutOfMemoryError as error:
+            raise BalmError(f"The device {self.device} ran out of memory; the CPU may have more.") from error

@@ -3,10 +3,11 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import safetensors.numpy
@@ -15,7 +16,9 @@ from tokenizers import Tokenizer
 from balm_core.config import ModelConfig
 from balm_core.errors import BalmError, first_line
 from balm_core.storage.manifest import FORMAT_VERSION, MANIFEST, Card, Manifest, damaged, read_manifest
-from balm_core.storage.weights import Weights
+from balm_core.storage.weights import SCALE, Weights
+
+Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,8 @@ class StoredModel:
     def check_shapes(self, expected: dict[str, tuple[int, ...]]) -> None:
         """Refuse weights that are not the ones the configuration describes."""
         found = self.weights.shapes()
-        for name, shape in expected.items():
-            if found.get(name) != shape:
+        for name in expected | found:
+            if found.get(name) != expected.get(name):
                 raise damaged(self.folder, f"the weight {name} does not fit its configuration")
 
 
@@ -52,22 +55,25 @@ def read_model(folder: Path) -> StoredModel:
     """Read a model into memory, so that no file stays open, and verify every checksum."""
     manifest = read_manifest(folder)
 
-    def verified(name: str) -> bytes:
+    def read(name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
         try:
             content = (folder / name).read_bytes()
-        except OSError as error:
+            if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
+                raise ValueError("it does not match its checksum")
+            return parse(content)
+        except Exception as error:  # The parsers' errors have no narrower base.
             raise damaged(folder, f"{name} cannot be read ({first_line(error)})") from error
-        if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
-            raise damaged(folder, f"{name} does not match its checksum")
-        return content
 
     shards, tokenizer_files = _layout(manifest.config)
     tensors = {
         prefix + name: tensor
         for shard, prefix in shards.items()
-        for name, tensor in safetensors.numpy.load(verified(shard)).items()
+        for name, tensor in read(shard, safetensors.numpy.load).items()
     }
-    tokenizers = {code: Tokenizer.from_buffer(verified(name)) for code, name in tokenizer_files.items()}
+    tokenizers = {code: read(name, Tokenizer.from_buffer) for code, name in tokenizer_files.items()}
+    for name, tensor in tensors.items():
+        if tensor.dtype != "float32" and (tensor.dtype != "int8" or name + SCALE not in tensors):
+            raise damaged(folder, f"the weight {name} is neither float32 nor int8 with a scale")
     return StoredModel(folder, manifest, Weights(tensors), tokenizers)
 
 

@@ -62,6 +62,7 @@ class Document(QObject):
         self._first = self._next = self._end = self._stale_end = 0
         self._chosen: dict[str, str] = {}  # the user's pick among a sentence's alternatives
         state.model_changed.connect(self.retranslate)
+        state.problem.connect(self.resume)  # What waited for a model that failed to load goes to the old one.
 
     @property
     def is_busy(self) -> bool:
@@ -172,7 +173,7 @@ class Document(QObject):
 
     def _request(self, size: int) -> None:
         self._job = None
-        if not self.is_complete and (model := self._state.model):
+        if not (self.is_complete or self._state.is_loading) and (model := self._state.model):
             end = bisect_right(self._wanted_starts, self._wanted_starts[self._next] + size) - 1
             batch = self._wanted[self._next : min(self._end, max(self._next + 1, end))]
             self._job = self._state.worker.submit(

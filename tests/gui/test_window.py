@@ -39,7 +39,9 @@ def test_another_model_brings_its_languages_and_its_limits(
 def test_a_damaged_model_is_named_and_the_old_one_goes_on(window, enter, settle, toy_folder):
     (toy_folder / "en/weights.safetensors").write_bytes(b"junk")
     window.state.pick_model(toy_folder)
+    window.translate.document.set_source("Es schneit.")
     settle(window)
+    assert window.translate.target.text() == "It's snowing."
     assert "en/weights.safetensors" in window.banner.message.text()
     assert window.model_picker.currentText() == "Starter"
     assert enter("Guten Morgen!") == "Good morning!"

@@ -113,6 +113,11 @@ def test_a_wrong_setting_is_named(toy_folder, change, named):
     assert named in refusal(toy_folder)
 
 
+def test_weights_that_the_configuration_leaves_over_are_refused(toy_folder):
+    edit_manifest(toy_folder, lambda own: own["config"]["languages"]["en"]["decoder"].update(layers=1))
+    assert "decoder.layers.1" in refusal(toy_folder)
+
+
 def test_saving_never_replaces_a_model(toy_folder):
     before = read_model(toy_folder).manifest
     with pytest.raises(BalmError, match="already holds files"):
