@@ -85,6 +85,7 @@ class TranslatePanel(QSplitter):
 
     def _lay_out(self) -> None:
         self._legend = label("uncertain word", "legend")
+        self._legend.setMinimumWidth(1)
         self._legend.setToolTip(
             "The less likely the model found a word, the stronger its shade. Point at one."
         )

@@ -105,7 +105,7 @@ class Card(QFrame):
         self.setProperty("role", "card")
         self.title = label(title, "title")
         self.title.setIndent(4)
-        self.title.setMinimumHeight(28)
+        self.title.setMinimumSize(40, 28)  # A longer title must not move a splitter.
         layout = QVBoxLayout(self)
         layout.setContentsMargins(12, 8, 8, 10)
         layout.setSpacing(2)
