@@ -25,6 +25,7 @@ class Marker(QObject):
     """Follows the cursor in either pane. Only what is visible is marked, so a long text costs no more."""
 
     current_changed = Signal()
+    shaded = Signal(bool)  # whether any word in view is shaded
 
     def __init__(self, document: Document, panes: tuple[Pane, Pane], theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
@@ -78,6 +79,9 @@ class Marker(QObject):
         for place in visible:
             if place.spans[TARGET][1] >= first and place.spans[TARGET][0] <= last:
                 marks[TARGET].extend(self._marks(place))
+        self.shaded.emit(
+            self._shading and any(min(p.sentence.chosen.confidences) < CONFIDENT for p in visible)
+        )
         for pane, own in zip(self._panes, marks, strict=True):
             pane.set_marks(own)
 

@@ -43,6 +43,7 @@ class TranslatePanel(QSplitter):
         self._shading_toggled()
         self.zoom(0)
         self._show_languages()
+        self._update_actions()
 
     @property
     def is_settled(self) -> bool:
@@ -86,6 +87,7 @@ class TranslatePanel(QSplitter):
     def _lay_out(self) -> None:
         self._legend = label("uncertain word", "legend")
         self._legend.setMinimumWidth(1)
+        self._legend.hide()
         self._legend.setToolTip(
             "The less likely the model found a word, the stronger its shade. Point at one."
         )
@@ -138,6 +140,7 @@ class TranslatePanel(QSplitter):
             lambda message: self._banner.say(message, "Try again", self.document.resume)
         )
         self.marker.current_changed.connect(self._show_details)
+        self.marker.shaded.connect(self._legend.setVisible)
         self.alternatives.chosen.connect(self._choose)
         self.files.opened.connect(self.source.set_text)
         self.files.saved.connect(lambda name: self.announced.emit(f"Saved {name}"))
@@ -168,7 +171,6 @@ class TranslatePanel(QSplitter):
         has_text = not self.target.document().isEmpty()
         self.copy_action.setEnabled(has_text)
         self.save_action.setEnabled(has_text)
-        self._legend.setVisible(has_text and self.shade_action.isChecked())
         self.clear_action.setEnabled(not self.source.document().isEmpty())
         self.stop_action.setEnabled(self.document.is_busy)
         config = self._state.model and self._state.model.manifest.config
@@ -202,7 +204,6 @@ class TranslatePanel(QSplitter):
     def _shading_toggled(self) -> None:
         self._state.settings.setValue("translate/shading", int(self.shade_action.isChecked()))
         self.marker.set_shading(self.shade_action.isChecked())
-        self._update_actions()
 
     def _stop(self) -> None:
         self.document.stop()
