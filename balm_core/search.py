@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from balm_core.config import Vocabulary
-from balm_core.engines.base import Decoding, Ids
+from balm_core.engines.base import Decoding, Floats, Ids
 
 
 class Hypothesis(NamedTuple):
@@ -27,58 +27,61 @@ class Hypothesis(NamedTuple):
 def beam_search(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: int) -> list[list[Hypothesis]]:
     """Up to `beam` hypotheses for each thought, best first, of at least 1 and at most `limits` pieces.
 
-    A hypothesis that has ended keeps its place in the beam for as long as its probability earns it. A
-    thought leaves the batch when all of its hypotheses have ended.
+    Each thought has `beam` seats. A hypothesis that has ended keeps its seat for as long as its
+    probability earns it, and one that falls far behind the best loses it. Only the others are rows of the
+    decoder, and a thought leaves the batch when it has none.
     """
     end = vocabulary.end
     banned = np.zeros(vocabulary.size, np.float32)
     banned[[vocabulary.start, vocabulary.pad, vocabulary.unknown, end]] = -np.inf
     count = min(beam + 4, vocabulary.size)  # Enough choices, even if each banned piece is among them.
+    margin = 2 + beam / 2  # in log-probability: with four beams, 55 times less likely than the best
     ending = np.full(count, -np.inf, np.float32)  # An ended hypothesis goes on in one way, for free.
     ending[0] = 0
 
     results: list[list[Hypothesis]] = [[] for _ in limits]
     alive = np.arange(len(limits))  # [n]: the thoughts still in the batch
-    totals = np.zeros((len(limits), 1), np.float32)  # [n, beams]
-    parents = alive  # [n * beams]
-    pieces = np.full(len(limits), vocabulary.start)  # [n * beams]
-    ended = pieces == end
-    history = np.zeros(
-        (len(limits), limits.max(), 2), np.float32
-    )  # [n * beams, step, id and log-probability]
+    totals = np.zeros((len(limits), 1), np.float32)  # [n, seats]; minus infinity for an empty seat
+    # These have an entry for each seat, thought after thought.
+    parents, pieces = alive, np.full(len(limits), vocabulary.start)
+    history = np.zeros((len(limits), limits.max(), 2), np.float32)  # each step's id and log-probability
+    live = pieces != end
     shortest, step = limits.min(), 0
     while len(alive):
-        ids, gains = decoding.step(parents, pieces, count)
+        seats = live.nonzero()[0]
+        rows = np.maximum(live.cumsum() - 1, 0)  # A seat without a row borrows one, and is not listened to.
+        ids, gains = decoding.step(parents[seats], pieces[seats], seats, rows.reshape(totals.shape), count)
         gains = gains + banned[ids]
         banned[end] = 0  # It is only banned as the first piece.
-        if np.count_nonzero(ended):
-            gains[ended], ids[ended] = ending, end
+        if len(seats) < len(live):
+            ids, gains = np.where(live[:, None], ids[rows], end), np.where(live[:, None], gains[rows], ending)
 
-        candidates = (totals.reshape(-1, 1) + gains).reshape(len(alive), -1)  # [n, beams * count]
+        candidates = (totals.reshape(-1, 1) + gains).reshape(len(alive), -1)  # [n, seats * count]
         chosen = (-candidates).argsort(kind="stable")[:, :beam]
         if len(alive) > 1:
             chosen += np.arange(0, candidates.size, candidates.shape[1])[:, None]
         totals, chosen = candidates.take(chosen), chosen.ravel()
-        parents, pieces = chosen // count, ids.take(chosen)
-        history = history.take(parents, axis=0)
+        origins, pieces = chosen // count, ids.take(chosen)
+        if beam > 1:
+            hopeless = totals < totals[:, :1] - margin
+            totals[hopeless], pieces[hopeless.ravel()] = -np.inf, end
+        parents, history = rows[origins], history.take(origins, axis=0)
         history[:, step, 0], history[:, step, 1] = pieces, gains.take(chosen)
-        ended, step = pieces == end, step + 1
-        if step < shortest and not np.count_nonzero(ended):
+        live, step = pieces != end, step + 1
+        if step < shortest and np.count_nonzero(live) == len(live):
             continue
 
-        done = ended.reshape(totals.shape).all(axis=1) | (limits[alive] <= step)
-        if done.any():
-            leaving = done.repeat(totals.shape[1])
-            for thought, row in zip(
-                alive[done].repeat(totals.shape[1]), history[leaving, :step], strict=True
-            ):
-                written = row[:, 0].astype(int).tolist()
-                hypothesis = Hypothesis.of(
-                    written[: written.index(end)] if end in written else written, row[:, 1].tolist()
-                )
-                if hypothesis.score > -np.inf:
-                    results[thought].append(hypothesis)
-            alive, totals = alive[~done], totals[~done]
-            parents, pieces, ended, history = (x[~leaving] for x in (parents, pieces, ended, history))
-            decoding.keep(np.flatnonzero(~done))
+        staying = live.reshape(totals.shape).any(axis=1) & (limits[alive] > step)
+        if not staying.all():
+            for index, seat in np.argwhere(~staying[:, None] & (totals > -np.inf)):
+                results[alive[index]].append(_hypothesis(history[index * totals.shape[1] + seat, :step], end))
+            kept = staying.repeat(totals.shape[1])
+            parents, pieces, live, history = parents[kept], pieces[kept], live[kept], history[kept]
+            alive, totals = alive[staying], totals[staying]
+            decoding.keep(staying.nonzero()[0])
     return [sorted(found, key=lambda h: (h.ended, h.score), reverse=True) for found in results]
+
+
+def _hypothesis(history: Floats, end: int) -> Hypothesis:
+    ids = history[:, 0].astype(int).tolist()
+    return Hypothesis.of(ids[: ids.index(end)] if end in ids else ids, history[:, 1].tolist())

@@ -59,12 +59,13 @@ class Decoding:
         count, *tensors = engine.run(Stage.START, language, [thoughts])
         self._memory, self._state = tensors[: int(count)], tensors[int(count) :]
 
-    def step(self, parents: Ids, pieces: Ids, count: int) -> tuple[Ids, Floats]:
+    def step(self, parents: Ids, pieces: Ids, seats: Ids, rows: Ids, count: int) -> tuple[Ids, Floats]:
         """Row `i` continues row `parents[i]` of the step before with `pieces[i]`.
 
+        `seats` and `rows` say which thought each row belongs to, as `network.layers.Seating` describes.
         Returns each row's likeliest next pieces, best first, and their log-probabilities: [rows, count].
         """
-        inputs = [parents, pieces, np.arange(count), *self._memory, *self._state]
+        inputs = [parents, pieces, seats, rows, np.arange(count), *self._memory, *self._state]
         ids, log_probs, *self._state = self._engine.run(Stage.STEP, self._language, inputs)
         return self._engine.fetch(ids), self._engine.fetch(log_probs)
 

@@ -49,7 +49,9 @@ def _example(network: Balm, stage: Stage, code: str) -> list[tuple[Tensor, dict[
         memory, first = decoder.start(thoughts)
         _, state = decoder.advance(torch.zeros(2, 5, dtype=torch.int64), memory, first)
     return [
-        *((torch.zeros(size, dtype=torch.int64), rows) for size in (6, 6, 4)),
+        *((torch.zeros(7, dtype=torch.int64), rows) for _ in ("parents", "pieces", "seats")),
+        (torch.zeros(2, 6, dtype=torch.int64), both),
+        (torch.zeros(4, dtype=torch.int64), rows),
         *((tensor.contiguous(), rows) for tensor in memory),
         *(
             (t, {i: Dim.DYNAMIC for i in range(t.ndim) if i == 0 or t.shape[i] != t0.shape[i]})

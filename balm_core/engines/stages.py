@@ -7,6 +7,7 @@ from torch.nn import functional
 from balm_core.engines.base import Stage
 from balm_core.network.balm import Balm, Language
 from balm_core.network.decoder import Decoder
+from balm_core.network.layers import Seating
 
 BLOCK = 64
 
@@ -59,11 +60,15 @@ class Start(_Decoding):
 
 
 class Step(_Decoding):
-    def forward(self, parents: Tensor, pieces: Tensor, ranks: Tensor, *cache: Tensor) -> list[Tensor]:
+    def forward(
+        self, parents: Tensor, pieces: Tensor, seats: Tensor, rows: Tensor, ranks: Tensor, *cache: Tensor
+    ) -> list[Tensor]:
         """The best pieces, their log-probabilities, the next state. The length of `ranks` is how many."""
         split = self.decoder.memory_count
         state = [tensor.index_select(0, parents) for tensor in cache[split:]]
-        hidden, state = self.decoder.advance(pieces[:, None], list(cache[:split]), state)
+        hidden, state = self.decoder.advance(
+            pieces[:, None], list(cache[:split]), state, Seating(seats, rows)
+        )
         log_probs, ids = best(self.decoder.output(hidden).log_softmax(dim=2).flatten(1), ranks.shape[0])
         return [ids, log_probs, *state]
 

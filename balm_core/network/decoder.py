@@ -6,14 +6,14 @@ import torch
 from torch import Tensor, nn
 
 from balm_core.config import DecoderConfig, GruDecoderConfig, TransformerDecoderConfig
-from balm_core.network.layers import CrossAttention, FeedForward, SelfAttention
+from balm_core.network.layers import CrossAttention, FeedForward, Seating, SelfAttention
 
 
 class Decoder(nn.Module, ABC):
     """Training and search share `advance`: one gives it whole sentences, the other a piece at a time.
 
-    `memory` is fixed and has a row for each thought. `state` grows and has a row for each hypothesis;
-    the hypotheses of one thought are neighbours, and every thought has equally many.
+    `memory` is fixed and has a row for each thought. `state` grows and has a row for each hypothesis.
+    Without a `seating` the two have the same rows.
     """
 
     output: nn.Linear
@@ -24,7 +24,9 @@ class Decoder(nn.Module, ABC):
         """The memory and the first state."""
 
     @abstractmethod
-    def advance(self, ids: Tensor, memory: list[Tensor], state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+    def advance(
+        self, ids: Tensor, memory: list[Tensor], state: list[Tensor], seating: Seating | None = None
+    ) -> tuple[Tensor, list[Tensor]]:
         """Read `ids` [rows, length]; give the input of `output` [rows, length, width] and the next state."""
 
     def forward(self, thoughts: Tensor, ids: Tensor) -> Tensor:
@@ -43,7 +45,9 @@ class GruDecoder(Decoder):
     def start(self, thoughts: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         return [], [thoughts]
 
-    def advance(self, ids: Tensor, memory: list[Tensor], state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+    def advance(
+        self, ids: Tensor, memory: list[Tensor], state: list[Tensor], seating: Seating | None = None
+    ) -> tuple[Tensor, list[Tensor]]:
         hidden, last = self.gru(self.embedding(ids), state[0][None].contiguous())
         return hidden, [last[0]]
 
@@ -59,14 +63,20 @@ class TransformerLayer(nn.Module):
         self.feed_forward = FeedForward(width, config.feed_forward)
 
     def forward(
-        self, x: Tensor, memory: list[Tensor], past: list[Tensor], causal: Tensor | None
+        self,
+        x: Tensor,
+        memory: list[Tensor],
+        past: list[Tensor],
+        causal: Tensor | None,
+        seating: Seating | None,
     ) -> tuple[Tensor, list[Tensor]]:
         queries, *new = self.attention.project(self.attention_norm(x))
         cache = [torch.cat(pair, dim=1) for pair in zip(past, new, strict=True)]
         x = x + self.attention(queries, *cache, causal)
-        # All hypotheses of a thought ask together, so its keys and values are never copied for the beam.
-        asking = self.cross_norm(x).reshape(memory[0].shape[0], -1, x.shape[2])
-        x = x + self.cross(asking, *memory).reshape(-1, *x.shape[1:])
+        asking, (keys, values) = self.cross_norm(x), memory
+        x = x + (
+            self.cross.seated(asking, keys, values, seating) if seating else self.cross(asking, keys, values)
+        )
         return x + self.feed_forward(self.feed_forward_norm(x)), cache
 
 
@@ -99,7 +109,9 @@ class TransformerDecoder(Decoder):
         ]
         return memory, [part[:, :0] for part in memory]
 
-    def advance(self, ids: Tensor, memory: list[Tensor], state: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+    def advance(
+        self, ids: Tensor, memory: list[Tensor], state: list[Tensor], seating: Seating | None = None
+    ) -> tuple[Tensor, list[Tensor]]:
         seen, length = state[0].shape[1], ids.shape[1]
         places = torch.arange(seen, seen + length, device=ids.device)
         x = self.input_norm(self.embedding(ids) + self.positions.index_select(0, places))
@@ -107,7 +119,7 @@ class TransformerDecoder(Decoder):
         following: list[Tensor] = []
         for index, layer in enumerate(self.layers):
             own = slice(2 * index, 2 * index + 2)
-            x, cache = layer(x, memory[own], state[own], causal)
+            x, cache = layer(x, memory[own], state[own], causal, seating)
             following += cache
         return self.head(self.final_norm(x)), following
 

@@ -1,7 +1,16 @@
 """Blocks that several parts share. Every tensor is [n, length, width]."""
 
+from typing import NamedTuple
+
 from torch import Tensor, nn
 from torch.nn import functional
+
+
+class Seating(NamedTuple):
+    """In a search, each of n thoughts has a few seats, and each row of one piece has one of those seats."""
+
+    seats: Tensor  # [rows]: each row's seat, counted through all thoughts
+    rows: Tensor  # [n, seats]: the row in each seat; any row, if the seat is empty
 
 
 def unit(thoughts: Tensor) -> Tensor:
@@ -62,3 +71,8 @@ class CrossAttention(nn.Module):
     def forward(self, x: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None = None) -> Tensor:
         """`x` may be [1, length, width], when every sentence asks the same questions."""
         return self.out(self.attend(self.q(x).expand(keys.shape[0], -1, -1), keys, values, mask))
+
+    def seated(self, x: Tensor, keys: Tensor, values: Tensor, seating: Seating) -> Tensor:
+        """All rows of a thought ask together, so its keys and values are never copied for the beam."""
+        answers = self.attend(functional.embedding(seating.rows, self.q(x).flatten(1)), keys, values, None)
+        return self.out(answers.reshape(-1, 1, x.shape[2]).index_select(0, seating.seats))

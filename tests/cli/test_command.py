@@ -55,7 +55,9 @@ def test_json_has_one_object_a_line(balm):
 
 
 def test_json_alternatives_have_scores(balm):
-    [sentence] = json.loads(balm("translate", "--json", "--alternatives", 2, "Es schneit.")[1])["sentences"]
+    [sentence] = json.loads(balm("translate", "--json", "--alternatives", 2, "Der Hund schläft.")[1])[
+        "sentences"
+    ]
     scores = [candidate["score"] for candidate in sentence["candidates"]]
     assert len(scores) == 3
     assert scores[0] == max(scores)

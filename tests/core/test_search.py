@@ -22,7 +22,7 @@ class Written:
         self.rows = [(index, ()) for index in range(len(tables))]
         self.widths = []
 
-    def step(self, parents, pieces, count):
+    def step(self, parents, pieces, seats, rows, count):
         self.rows = [
             (self.rows[p][0], (*self.rows[p][1], int(piece)))
             for p, piece in zip(parents, pieces, strict=True)
@@ -82,3 +82,11 @@ def test_a_finished_thought_leaves_the_batch():
 def test_a_beam_wider_than_the_vocabulary_gives_only_possible_hypotheses():
     [found], _ = search([GARDEN_PATH], beam=20, limit=1)
     assert [hypothesis.ids for hypothesis in found] == [[A], [B]]
+
+
+def test_ended_and_hopeless_hypotheses_cost_the_decoder_nothing():
+    # With two beams the margin is 3, and 0.01 is 4.6 behind 0.99.
+    [found], widths = search([{(): {A: 0.99, B: 0.01}}], beam=2)
+    assert ([hypothesis.ids for hypothesis in found], widths) == ([[A]], [1, 1])
+    _, widths = search([GARDEN_PATH], beam=3)
+    assert widths == [1, 2, 1]

@@ -49,7 +49,7 @@ def test_no_stage_makes_a_tensor_off_its_device(build):
     ids, rows = np.zeros((2, 3), np.int64), np.zeros(2, np.int64)
     [thoughts] = run(Stage.BRIDGE, "cs", run(Stage.ENCODE, "cs", [ids, ids == 0]))
     _, *cache = run(Stage.START, "en", [thoughts])
-    outputs = run(Stage.STEP, "en", [rows, rows, np.arange(5), *cache]) + run(
+    outputs = run(Stage.STEP, "en", [rows, rows, rows, ids, np.arange(5), *cache]) + run(
         Stage.SCORE, "en", [thoughts, ids, ids]
     )
     assert {tensor.device.type for tensor in outputs} == {"meta"}

@@ -3,6 +3,7 @@ import torch
 
 from balm_core import config as c
 from balm_core.network.bridge import build_bridge
+from balm_core.network.layers import Seating
 from balm_core.network.pooling import MeanPooling, QueryPooling
 from tests import toys
 
@@ -60,3 +61,12 @@ def test_translation_loss_reaches_every_part_on_its_way(build):
     source, target = network.language("cs"), network.language("en")
     for part in (source.encoder, source.pooling, network.bridges["cs"], target.decoder):
         assert all(parameter.grad is not None for parameter in part.parameters())
+
+
+def test_seated_rows_hear_their_own_thought():
+    decoder = toys.starter_like().language("en").decoder
+    thoughts, ids, owners = torch.randn(2, 8), torch.tensor([[5], [6], [7]]), torch.tensor([0, 1, 1])
+    memory, state = decoder.start(thoughts)
+    seating = Seating(seats=torch.tensor([1, 2, 3]), rows=torch.tensor([[2, 0], [1, 2]]))
+    hidden, _ = decoder.advance(ids, memory, [tensor[owners] for tensor in state], seating)
+    torch.testing.assert_close(decoder.output(hidden), decoder(thoughts[owners], ids))
