@@ -49,7 +49,8 @@ def _input(arguments: Namespace, stack: ExitStack) -> Iterator[list[str]]:
         return read_lines(
             stack.enter_context(open_file(arguments.input)), str(arguments.input), arguments.encoding
         )
-    assert isinstance(sys.stdin.buffer, io.BufferedIOBase)
+    if sys.stdin is None or not isinstance(sys.stdin.buffer, io.BufferedIOBase):
+        raise balm_core.BalmError("There is no standard input; give TEXT or --input.")
     return read_lines(sys.stdin.buffer, "Standard input", arguments.encoding)
 
 

@@ -14,6 +14,8 @@ def localize(number: str, source: Writing, target: Writing) -> str:
     """3.400,5 becomes 3,400.5. Dates, versions, addresses and anything else stay as typed."""
     if not (source.decimal_mark and source.group_mark and target.decimal_mark and target.group_mark):
         return number
+    if ends := regex.fullmatch(r"([^–-]+)([–-])([^–-]+)", number):  # a range
+        return localize(ends[1], source, target) + ends[2] + localize(ends[3], source, target)
     with suppress(ValueError):
         return str(ipaddress.IPv4Address(number))
     group, decimal = regex.escape(source.group_mark), regex.escape(source.decimal_mark)

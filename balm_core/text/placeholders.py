@@ -21,11 +21,12 @@ _YEARS = ("1998", "1995", "1997", "1996", "2001", "1999", "2004", "2002")
 _TIMES = ("2:30", "8:30", "7:30", "6:30", "9:30", "10:30")
 _TENS = "85632497"
 
-_PHONE_OR_DATE = r"(?:(?<=\+)|\b0)\d+(?:[ /-]\d+)+|\d+(?:-\d+){2,}"
-_DIGITS = _PHONE_OR_DATE + r"|\d{1,3}(?: \d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,:/]\d+)*"
+_PHONE = r"(?:(?<=\+)|\b0)\d+(?:[ /-]\d+)+"
+_DIGITS = _PHONE + r"|\d{1,3}(?: \d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,:/–-]\d+)*"
 _SIGN = r"(?:[≥≤≈±<>~§] ?|(?<![\w.])[-−+])"
 _CODE = r"\b(?=\w*(?:_|\p{L}\d|\d\p{Lu}))\w+(?:[-/.]\d\w*)*"
-_NUMBER = rf"{_SIGN}?(?:\p{{Sc}} ?)?(?P<digits>{_DIGITS})(?: ?(?:\p{{Sc}}|°[CF]?\b|°))?"
+_UNIT = r"(?:°[CF]|[kcm]?m(?:/[hs])?|[km]?g|m?l|[kMG]?(?:Wh?|Hz)|[kKMGT]B)(?![\w²³-])"  # the same everywhere
+_NUMBER = rf"{_SIGN}?(?:\p{{Sc}} ?)?(?P<digits>{_DIGITS})(?: ?(?:\p{{Sc}}|{_UNIT}|°))?"
 _FORMULA = r"\b\w++(?: ?[+=×÷^] ?\w++){2,}|\b\d++ ?[+=×÷^] ?\d++\b(?![.,]\d)"
 _SYMBOLS = r"(?<!\p{L})\*+|\*+(?!\p{L})|[\p{Sm}\p{Sc}#|\\^]+"  # The model reads these, but drops them.
 _SPAN = regex.compile(

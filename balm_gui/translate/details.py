@@ -52,9 +52,6 @@ class _Rows(QTableWidget):
             self.setItem(row, column, item)
         return items
 
-    def texts(self) -> list[str]:
-        return [self.model().index(row, 1).data() for row in range(self.rowCount())]
-
 
 class Alternatives(_Rows):
     chosen = Signal(int)

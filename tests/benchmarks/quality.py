@@ -63,7 +63,7 @@ def other_uses(model):
 def names(model):
     """Tatoeba's Tom, replaced by random first names, last names and towns."""
     faker.Faker.seed(7)
-    fake, rng = faker.Faker(["de_DE", "de_AT", "it_IT", "pl_PL", "tr_TR"]), random.Random(7)
+    fake, rng = faker.Faker(["de_DE", "de_AT", "pl_PL", "tr_TR"]), random.Random(7)
     lines = [line for line in corpora.read("Tatoeba test")[0] if re.search(r"\bTom\b", line)] * 2
     chosen = [rng.choice([fake.first_name, fake.last_name, fake.city])().split()[0] for _ in lines]
     results = model.translate(

@@ -1,6 +1,7 @@
 """What is certainly wrong with an output, so that another hypothesis is to be preferred."""
 
 from collections import Counter
+from operator import ne
 
 import regex
 
@@ -34,6 +35,23 @@ def longest_repeat(words: list[str]) -> tuple[int, int, int]:
     return best
 
 
+def _with_stand_in_mended(part: Part, words: list[Word]) -> list[Word]:
+    """If the only number lost is a stand-in, and the only one invented is a digit off, they are the same."""
+    if not part.protected.placeholders:
+        return words
+    read = Counter(_NUMBER.findall(part.protected.text))
+    written = Counter(number for word in words for number in _NUMBER.findall(word.text))
+    match list((read - written).elements()), list((written - read).elements()):
+        case [lost], [added] if (
+            len(lost) == len(added) and sum(map(ne, lost, added)) == 1 and added not in read
+        ):
+            if any(placeholder.stand_in == lost for placeholder in part.protected.placeholders):
+                return [
+                    word._replace(text=regex.sub(rf"(?<!\d){added}(?!\d)", lost, word.text)) for word in words
+                ]
+    return words
+
+
 class Faults(Check):
     def __call__(
         self, part: Part, hypothesis: Hypothesis, words: list[Word]
@@ -53,6 +71,7 @@ class Faults(Check):
             flags.append(
                 Flag(Trouble.LOOP, f"The source says something {wanted} times; the translation does not.")
             )
+        words = _with_stand_in_mended(part, words)
         output = " ".join([word.text for word in words])
         return words, flags + self._placeholder_faults(part, output) + self._number_faults(part, output)
 

@@ -62,6 +62,18 @@ def test_a_loop_is_cut_out_and_flagged():
     assert (text, flag.kind) == ("A man with a hat.", Trouble.LOOP)
 
 
+def test_a_stand_in_that_is_a_digit_off_still_carries_its_number():
+    assert check("Der Preis stieg um 3,5 %.", "The price rose by 89%.") == ("The price rose by 3.5%.", [])
+    assert check("Der Preis stieg um 3,5 %.", "The price rose by 10%.")[1]
+
+
+@pytest.mark.parametrize(
+    ("german", "english"), [("1,85 m", "1.85 m"), ("20-30", "20-30"), ("1,5–2,5 kg", "1.5–2.5 kg")]
+)
+def test_ranges_and_unit_symbols_travel_with_their_number(german, english):
+    assert check(f"Es sind {german} mehr.", "It is {0} more.") == (f"It is {english} more.", [])
+
+
 def test_a_length_limit_is_flagged():
     assert [flag.kind for flag in check("Ein Mann", "A man", ended=False)[1]] == [Trouble.LENGTH]
 
