@@ -32,6 +32,10 @@ class Word(NamedTuple):
     confidence: float  # the probability of its least likely piece
 
 
+def joined(words: list[Word]) -> str:
+    return " ".join([word.text for word in words])
+
+
 @dataclass(frozen=True, slots=True)
 class Candidate:
     """One way to translate a sentence."""
@@ -44,7 +48,7 @@ class Candidate:
     @classmethod
     def from_words(cls, words: list[Word], score: float, warnings: tuple[Flag, ...] = ()) -> Self:
         confidences = [confidence for text, confidence in words for _ in text.split(" ")]
-        return cls(" ".join([word.text for word in words]), tuple(confidences), score, warnings)
+        return cls(joined(words), tuple(confidences), score, warnings)
 
     @property
     def words(self) -> list[Word]:

@@ -8,7 +8,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING
 
 from balm_core import __version__, paths
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, first_line, unforeseen
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -27,7 +27,7 @@ def run(folder: Path | None, device: str | None, precision: str | None) -> int:
     window = open_window(folder, device, precision)
 
     def show_bug(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
-        window.banner.say(f"Something went wrong ({kind.__name__}: {first_line(error)}).")
+        window.banner.say(str(unforeseen(error)))
 
     sys.excepthook = show_bug
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for Qt's loop to end.

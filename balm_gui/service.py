@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import balm_core
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, unforeseen
 from balm_core.results import Translation
 from balm_core.storage.manifest import Manifest
 
@@ -78,6 +78,6 @@ def serve() -> None:
         except BalmError as error:
             answer = error
         except Exception as error:
-            answer = BalmError(f"Something went wrong ({type(error).__name__}: {first_line(error)}).")
+            answer = unforeseen(error)
         answers.write(pack(answer))
         answers.flush()

@@ -1,6 +1,7 @@
 """Light and dark: the colours, the style sheet and the icons."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
@@ -57,20 +58,7 @@ class Theme(QObject):
 
     def icon(self, name: str, color: str = "muted") -> QIcon:
         """`color` names a field of `Colors`."""
-        drawing = paths.resource(f"icons/{name}.svg").read_text(encoding="utf-8")
-        icon = QIcon()
-        for mode, tint in (
-            (QIcon.Mode.Normal, getattr(self.colors, color)),
-            (QIcon.Mode.Disabled, self.colors.faint),
-        ):
-            renderer = QSvgRenderer(QByteArray(drawing.replace("currentColor", tint).encode()))
-            for size in (18, 36, 54):
-                pixmap = QPixmap(size, size)
-                pixmap.fill(Qt.GlobalColor.transparent)
-                with QPainter(pixmap) as painter:
-                    renderer.render(painter)
-                icon.addPixmap(pixmap, mode)
-        return icon
+        return _icon(name, getattr(self.colors, color), self.colors.faint)
 
     def give_icon(self, action: QAction, name: str, color: str = "muted") -> None:
         """Set an icon that changes with the theme."""
@@ -88,6 +76,21 @@ class Theme(QObject):
         for action, (name, color) in self._icons.items():
             action.setIcon(self.icon(name, color))
         self.changed.emit()
+
+
+@cache
+def _icon(name: str, normal: str, disabled: str) -> QIcon:
+    drawing = paths.resource(f"icons/{name}.svg").read_text(encoding="utf-8")
+    icon = QIcon()
+    for mode, tint in ((QIcon.Mode.Normal, normal), (QIcon.Mode.Disabled, disabled)):
+        renderer = QSvgRenderer(QByteArray(drawing.replace("currentColor", tint).encode()))
+        for size in (18, 36, 54):
+            pixmap = QPixmap(size, size)
+            pixmap.fill(Qt.GlobalColor.transparent)
+            with QPainter(pixmap) as painter:
+                renderer.render(painter)
+            icon.addPixmap(pixmap, mode)
+    return icon
 
 
 def _palette(colors: Colors) -> QPalette:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from balm_core.results import Candidate, Flag, Sentence, Translation, Trouble, Word
+from balm_core.runner import Runner
 from balm_core.search import Hypothesis
 from balm_core.text.checks.doubts import Doubts
 from balm_core.text.checks.faults import Faults
@@ -13,10 +13,7 @@ from balm_core.text.layout import sentence_spans
 from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
 from balm_core.text.placeholders import restore
 
-if TYPE_CHECKING:
-    from balm_core.runner import Runner
-
-_COPIED = Hypothesis([], [0.0], 0.0)
+_COPIED = Hypothesis([], [], 0.0)
 
 
 @dataclass(slots=True)
@@ -33,7 +30,7 @@ class _Output:
 class Pipeline:
     """One direction of one model. With `source` equal to `target` it is that language's autoencoder."""
 
-    def __init__(self, runner: "Runner", source: str, target: str) -> None:
+    def __init__(self, runner: Runner, source: str, target: str) -> None:
         config = runner.config
         self._runner = runner
         self._source, self._target = source, target
@@ -129,7 +126,5 @@ class Pipeline:
                 f"This sentence holds too much for one thought, so it was translated in {len(outputs)} parts."
             )
             flags = [Flag(Trouble.LENGTH, message), *dict.fromkeys(flags)]
-        log_probs = [
-            p for output in outputs if output.hypothesis is not _COPIED for p in output.hypothesis.log_probs
-        ]
+        log_probs = [p for output in outputs for p in output.hypothesis.log_probs]
         return Candidate.from_words(words, sum(log_probs) / max(1, len(log_probs)), tuple(flags))

@@ -62,9 +62,8 @@ class TranslatePanel(QSplitter):
         self._state.settings.setValue("translate/zoom", zoom)
         size = QFontInfo(QGuiApplication.font()).pointSizeF() + 3 + zoom
         for pane in (self.source, self.target):
-            pane.setStyleSheet(
-                f"QPlainTextEdit {{ font-size: {size:.0f}pt; }}"
-            )  # A theme would reset a font.
+            # A style sheet, because a change of theme would reset a font.
+            pane.setStyleSheet(f"QPlainTextEdit {{ font-size: {size:.0f}pt; }}")
         self.marker.refresh()
 
     def _create_actions(self, theme: Theme) -> None:

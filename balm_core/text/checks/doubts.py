@@ -41,8 +41,10 @@ class Doubts(Check):
     def _looks_foreign(self, part: Part, words: list[Word]) -> bool:
         """Text takes fewest pieces in its own language's vocabulary. In a tie, copied words decide."""
         read = part.protected.text.split()
+        if len(read) <= FEW_WORDS:
+            return False
         extra = len(part.ids) - sum(map(self.pieces[self.config.other(self.source)].count, read))
-        if len(read) <= FEW_WORDS or extra < 0:
+        if extra < 0:
             return False
         copied = (text for text, _ in words if text in read and text.islower() and len(text) > 3)
         return extra > 0 or (self.source != self.target and any(copied))

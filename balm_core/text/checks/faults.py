@@ -5,7 +5,7 @@ from operator import ne
 
 import regex
 
-from balm_core.results import Flag, Trouble, Word
+from balm_core.results import Flag, Trouble, Word, joined
 from balm_core.search import Hypothesis
 from balm_core.text.checks.base import Check, quoted
 from balm_core.text.numbers import is_spelled_out
@@ -72,7 +72,7 @@ class Faults(Check):
                 Flag(Trouble.LOOP, f"The source says something {wanted} times; the translation does not.")
             )
         words = _with_stand_in_mended(part, words)
-        output = " ".join([word.text for word in words])
+        output = joined(words)
         return words, flags + self._placeholder_faults(part, output) + self._number_faults(part, output)
 
     def _placeholder_faults(self, part: Part, output: str) -> list[Flag]:

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 
 import regex
 
-from balm_core.results import Flag, Trouble, Word
+from balm_core.results import Flag, Trouble, Word, joined
 from balm_core.search import Hypothesis
 from balm_core.text.checks.base import FEW_WORDS, Check, quoted
 from balm_core.text.parts import Part, words_of
@@ -27,7 +27,7 @@ class LostWords(Check):
         """Source words that may be lost names, or are otherwise worth the cost of translating back."""
         source = part.protected.text
         read = WORD.findall(source)
-        output = " ".join([word.text for word in words])
+        output = joined(words)
         written = set(WORD.findall(output.lower()))
         written.update(placeholder.stand_in.lower() for placeholder in part.protected.placeholders)
         absent = {word for word in read if word.lower() not in written}
