@@ -117,6 +117,11 @@ class LanguageConfig(Struct, frozen=True, forbid_unknown_fields=True):
                 raise ValueError(f"the decoder's `slots` must divide the thought's {self.thought_size}")
 
     @property
+    def longest_input(self) -> int:
+        """In pieces, leaving room for the start and end tokens."""
+        return self.encoder.positions - 2
+
+    @property
     def thought_size(self) -> int:
         if isinstance(self.pooling, QueryPoolingConfig):
             return self.pooling.slots * self.pooling.slot_width
@@ -157,6 +162,10 @@ class ModelConfig(Struct, frozen=True, forbid_unknown_fields=True):
             name = language.writing.name
             raise BalmError(f"This model has no {name} decoder, so it cannot write {name}.")
         return language.decoder
+
+    def longest_scored(self, code: str) -> int:
+        """The most pieces that a decoder can score, leaving room for the start token."""
+        return self.decoder(code).positions - 1
 
     def bridge(self, source: str) -> BridgeConfig:
         names = [self.language(code).writing.name for code in (source, self.other(source))]

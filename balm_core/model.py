@@ -54,7 +54,7 @@ class Model:
 
     def encode(self, texts: Iterable[str], language: str) -> Floats:
         """One thought for each text: [n, size]."""
-        longest = self.config.language(language).encoder.positions - 2
+        longest = self.config.language(language).longest_input
         return self._runner.encode(self._split(texts, language, longest), language)
 
     def bridge(self, thoughts: ArrayLike, *, reverse: bool = False) -> Floats:
@@ -75,8 +75,8 @@ class Model:
         """How likely the model finds each given translation, on the scale of its own candidates."""
         source, target = self.config.direction(reverse)
         self.config.bridge(source)
-        read = self._split(texts, source, self.config.language(source).encoder.positions - 2)
-        written = self._split(translations, target, self.config.decoder(target).positions - 1)
+        read = self._split(texts, source, self.config.language(source).longest_input)
+        written = self._split(translations, target, self.config.longest_scored(target))
         if len(read) != len(written):
             raise BalmError(f"There are {len(read)} texts but {len(written)} translations.")
         spell = self._runner.pieces[target].spell

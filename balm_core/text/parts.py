@@ -54,7 +54,7 @@ class Planner:
     def __init__(self, source: LanguageConfig, pieces: Pieces, target: Writing) -> None:
         self._pieces = pieces
         self._writings = source.writing, target
-        self._longest = min(LONGEST_PART, source.encoder.positions - 2)
+        self._longest = min(LONGEST_PART, source.longest_input)
 
     def plan(self, sentence: str) -> Plan:
         if "\n" in sentence:

@@ -66,13 +66,20 @@ class Pipeline:
         )
         outputs = [self._best(part, next(found), count) if part.ids else [self._copy(part)] for part in parts]
         suspected = [output for own in outputs for output in own if output.suspects]
-        ways_back: Sequence[Hypothesis | None] = [None] * len(suspected)
-        if suspected and (self._source == self._target or self._runner.config.translates_from(self._target)):
-            pairs = [(output.hypothesis.ids, output.part.ids) for output in suspected]
-            ways_back = self._runner.score(pairs, self._target, self._source)
-        for output, way_back in zip(suspected, ways_back, strict=True):
+        pairs = [(own.hypothesis.ids, own.part.ids) for own in suspected if self._has_way_back(own)]
+        ways_back = iter(self._runner.score(pairs, self._target, self._source))
+        for output in suspected:
+            way_back = next(ways_back) if self._has_way_back(output) else None
             output.flags += self._lost.confirm(output.part, output.suspects, output.words, way_back)
         return outputs
+
+    def _has_way_back(self, output: _Output) -> bool:
+        config = self._runner.config
+        return (
+            (self._source == self._target or config.translates_from(self._target))
+            and len(output.hypothesis.ids) <= config.language(self._target).longest_input
+            and len(output.part.ids) <= config.longest_scored(self._source)
+        )
 
     def _copy(self, part: Part) -> _Output:
         words = [Word(text, 1.0) for text in part.source.split()]

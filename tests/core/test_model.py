@@ -98,6 +98,12 @@ def test_a_model_that_lacks_a_part_names_it(tmp_path):
         model.reconstruct(["Pes"], "cs")
 
 
+def test_a_source_too_long_to_translate_back_is_still_translated_and_checked(toy_folder):
+    # 33 pieces fit the toy's encoder, but not its decoder's 24 positions.
+    [result] = balm_core.load(toy_folder, precision="float32").translate(["Pes spi 12 a Kocka taky spi doma"])
+    assert any("“Kocka”" in flag.message for flag in result.warnings)
+
+
 def test_the_cpu_path_needs_neither_qt_nor_torch():
     script = (
         "import sys, balm_core; balm_core.load(device='cpu').translate(['Ja. Gurke']);"
