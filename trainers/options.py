@@ -1,0 +1,127 @@
+"""Settings as a list of options, as typed values, and as a command."""
+
+import os
+import re
+import shlex
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import inspect
+
+from balm_core import paths
+from balm_core.errors import BalmError
+from balm_core.storage.manifest import read_manifest
+from trainers.settings import RECIPES, AnySettings, Autoencoder, Bridge, Finetune, Language, Starter, Thesis
+
+_KINDS = {inspect.IntType: "number", inspect.FloatType: "number", inspect.BoolType: "switch"}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    title: str
+    description: str
+    # Several: pairs, text (both name corpora), lines, choices.
+    # One: model, encoder, folder, out, choice, switch, number, word.
+    kind: str
+    default: Any  # None if there is none, or if the recipe chooses
+    required: bool
+    basic: bool  # it belongs on the short form
+    choices: tuple[str, ...]
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+@cache
+def options(recipe: str) -> tuple[Option, ...]:
+    described = inspect.type_info(RECIPES[recipe])
+    assert isinstance(described, inspect.StructType)
+    return tuple(map(_option, described.fields))
+
+
+def _option(field: inspect.Field) -> Option:
+    assert isinstance(field.type, inspect.Metadata)
+    texts, extra, own = field.type.extra_json_schema or {}, field.type.extra or {}, field.type.type
+    kind, choices = _KINDS.get(type(own.types[0] if isinstance(own, inspect.UnionType) else own), "word"), ()
+    if isinstance(own, inspect.LiteralType):
+        kind, choices = "choice", own.values
+    elif isinstance(own, inspect.VarTupleType) and isinstance(own.item_type, inspect.LiteralType):
+        kind, choices = "choices", own.item_type.values
+    return Option(
+        field.name,
+        texts["title"],
+        texts["description"],
+        extra["kind"] or kind,
+        None if field.required else field.default,
+        field.required,
+        extra["basic"],
+        tuple(map(str, choices)),
+    )
+
+
+def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
+    """Numbers may be given as text. None and empty text stand for the default."""
+    if recipe not in RECIPES:
+        raise BalmError(f"The recipe must be one of {', '.join(RECIPES)}, not '{recipe}'.")
+    given = {name: value for name, value in values.items() if value not in (None, "")}
+    try:
+        settings = msgspec.convert(given, RECIPES[recipe], strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at ")
+        names = re.findall(r"\w+", place or cause)
+        option = next((own for own in options(recipe) if own.name in names), None)
+        if option is None:
+            raise BalmError(f"The settings are not valid: {cause}.") from None
+        allowed = option.description if "regex" in cause or not place else cause.replace("`", "").lower()
+        allowed = f"one of {', '.join(option.choices)}" if option.choices else allowed
+        problem = f"cannot be {given[option.name]!r}" if place else "is missing"
+        raise BalmError(f"{option.title} ({option.flag}) {problem}: {allowed}.") from None
+    if not (settings.corpus or isinstance(settings, Bridge)):
+        raise BalmError(f"The {recipe} recipe needs a corpus to learn from.")
+    return settings
+
+
+def base_folder(settings: AnySettings) -> Path | None:
+    """The model that a run starts from, if it starts from one."""
+    if isinstance(settings, Thesis) or (isinstance(settings, Starter) and not settings.model):
+        return None
+    return Path(settings.model).expanduser() if settings.model else paths.starter()
+
+
+def languages_of(settings: AnySettings) -> tuple[str, ...]:
+    """The languages of the run's corpus, source first. An autoencoder has one."""
+    folder = base_folder(settings)
+    if folder is None:
+        assert isinstance(settings, Thesis | Starter)
+        languages = settings.source, settings.target
+    else:
+        config = read_manifest(folder).config
+        languages = config.direction(isinstance(settings, Finetune) and settings.reverse)
+        if isinstance(settings, Autoencoder):
+            config.language(settings.language or config.source)
+            return (settings.language or config.source,)
+        if isinstance(settings, Language):
+            languages = settings.language, config.target
+    if languages[0] == languages[1]:
+        raise BalmError(f"The source and the target language are both '{languages[0]}'.")
+    return languages
+
+
+def command_line(settings: AnySettings) -> str:
+    """What to type for the same run."""
+    words = ["balm", *["train"] * (not isinstance(settings, Finetune)), settings.recipe, *settings.corpus]
+    for option in options(settings.recipe):
+        value = getattr(settings, option.name)
+        if option.name == "out":
+            words += [option.flag, value or "NEW-FOLDER"]
+        elif option.name != "corpus" and value != option.default:
+            values = () if value is True else value if isinstance(value, tuple) else (value,)
+            words += [option.flag, *map(str, values)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,1 @@
+"""A recipe says which data, which parts learn, and which losses."""
