@@ -1,7 +1,9 @@
 """What a translation returns. Plain records, which import nothing heavy."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -34,6 +36,19 @@ class Word(NamedTuple):
 
 def joined(words: list[Word]) -> str:
     return " ".join([word.text for word in words])
+
+
+def differences(text: str, other: str) -> Iterator[tuple[str, bool]]:
+    """`text` in runs of whole words, each with whether `other` has something else there."""
+    own, others = (re.findall(r"\s*(?:\w+(?:['’]\w+)*|[^\w\s]+)", each) for each in (text, other))
+    matcher = SequenceMatcher(None, *([word.lstrip() for word in words] for words in (own, others)))
+    for kind, start, end, _, _ in matcher.get_opcodes():
+        run = "".join(own[start:end])
+        if kind != "equal" and run[:1].isspace():
+            yield " ", False
+            run = run.lstrip()
+        if run:
+            yield run, kind != "equal"
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,7 @@ ZOOM_RANGE = range(-4, 25)  # points added to the text's size
 
 class TranslatePanel(QSplitter):
     announced = Signal(str)  # a passing message for the status bar
+    finetune_requested = Signal(str, bool)  # the corrections file; whether it is for the model's reverse
 
     def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
         super().__init__(Qt.Orientation.Vertical)
@@ -49,6 +50,9 @@ class TranslatePanel(QSplitter):
     def is_settled(self) -> bool:
         """Whether the right pane is the whole translation of what the left one says."""
         return self.document.is_complete and not (self._typing.isActive() or self.source.is_filling)
+
+    def may_close(self) -> bool:
+        return True
 
     def set_beam(self, beam: int) -> None:
         self._state.settings.setValue("translate/beam", beam)
@@ -78,6 +82,8 @@ class TranslatePanel(QSplitter):
         self.alternative_action = action(self, "Next &alternative", self._next_alternative, "Alt+Down")
         self.shade_action = action(self, "&Shade uncertain words", self._shading_toggled)
         self.shade_action.setCheckable(True)
+        self.corrections_action = action(self, "C&orrections…", lambda: None)
+        self.corrections_action.setEnabled(False)
         for name in ("open", "save", "copy", "swap"):
             theme.give_icon(getattr(self, f"{name}_action"), name)
         theme.give_icon(self.clear_action, "close")

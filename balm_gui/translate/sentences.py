@@ -1,0 +1,143 @@
+"""A table of sentences that wrap, with the words that differ marked. Only rows in view cost anything."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextCharFormat, QTextCursor, QTextDocument
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from balm_core.results import differences
+from balm_gui.theme import Theme
+
+Index = QModelIndex | QPersistentModelIndex
+
+LONGEST_CELL = 600  # characters
+_ROOT = QModelIndex()
+
+
+def shortened(text: str) -> str:
+    return text[:LONGEST_CELL] + "…" * (len(text) > LONGEST_CELL)
+
+
+def paint_hint(table: QTableView, hint: str) -> None:
+    """What a table says while it has no rows."""
+    if not table.model().rowCount():
+        with QPainter(table.viewport()) as painter:
+            painter.setPen(table.palette().placeholderText().color())
+            painter.drawText(table.viewport().rect().adjusted(4, 4, -4, 0), Qt.TextFlag.TextWordWrap, hint)
+
+
+class Cell(NamedTuple):
+    text: str
+    against: str | None = None  # the words that this other text lacks are marked
+    shade: str = "match"  # behind those words; this and `color` name fields of `Colors`
+    color: str = "text"
+
+
+class Sentences(QAbstractTableModel):
+    """Any records, a row each. `cells` lays one out when it comes into view."""
+
+    def __init__(self, headers: Sequence[str], cells: Callable[[Any], Sequence[Cell]]) -> None:
+        super().__init__()
+        self.records: Sequence[Any] = ()
+        self._headers, self._cells = headers, cells
+
+    def show(self, records: Sequence[Any]) -> None:
+        self.beginResetModel()
+        self.records = records
+        self.endResetModel()
+
+    def cell(self, index: Index) -> Cell:
+        return self._cells(self.records[index.row()])[index.column()]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.records)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._headers)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        wanted = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.EditRole)
+        return self.cell(index).text if wanted else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        wanted = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._headers[section] if wanted else None
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, table: "SentenceTable", theme: Theme) -> None:
+        super().__init__(table)
+        self._table, self._theme = table, theme
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors, room = self._theme.colors, option.rect
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(room, QColor(colors.hover))
+        painter.setPen(QColor(colors.border))
+        painter.drawLine(room.bottomLeft(), room.bottomRight())
+        painter.translate(room.topLeft())
+        self._laid_out(index).drawContents(painter, room.translated(-room.topLeft()))
+        painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return self._laid_out(index).size().toSize()
+
+    def _laid_out(self, index: Index) -> QTextDocument:
+        cell, colors = self._table.sentences.cell(index), self._theme.colors
+        plain = QTextCharFormat()
+        plain.setForeground(QColor(getattr(colors, cell.color)))
+        marked = QTextCharFormat(plain)
+        marked.setFontWeight(QFont.Weight.DemiBold)
+        marked.setBackground(QColor(getattr(colors, cell.shade)))
+        document = QTextDocument(defaultFont=self._table.font(), documentMargin=5, undoRedoEnabled=False)
+        cursor, text = QTextCursor(document), shortened(cell.text)
+        runs = [(text, False)] if cell.against is None else differences(text, shortened(cell.against))
+        for run, differs in runs:
+            cursor.insertText(run, marked if differs else plain)
+        document.setTextWidth(self._table.columnWidth(index.column()))
+        return document
+
+
+class SentenceTable(QTableView):
+    def __init__(self, theme: Theme, sentences: Sentences, name: str) -> None:
+        super().__init__()
+        self.sentences, self.hint = sentences, ""
+        self._fitted: set[int] = set()
+        self.setAccessibleName(name)
+        self.setModel(sentences)
+        self.setItemDelegate(_Painter(self, theme))
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setMinimumHeight(70)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # A bar that came and went would change the rows' heights, on which it depends.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalHeader().hide()
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        header.sectionResized.connect(self._forget_heights)
+        sentences.modelReset.connect(self._forget_heights)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        row, rows = max(0, self.rowAt(0)), self.sentences.rowCount()
+        while row < rows and self.rowViewportPosition(row) < self.viewport().height():
+            if row not in self._fitted:
+                self._fitted.add(row)
+                self.resizeRowToContents(row)
+            row += 1
+        super().paintEvent(event)
+        paint_hint(self, self.hint)
+
+    def _forget_heights(self) -> None:
+        self._fitted.clear()
+        self.viewport().update()
