@@ -1,0 +1,1 @@
+"""Reading corpora, previewing them and checking them."""
