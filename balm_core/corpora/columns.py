@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from balm_core.corpora.header import find_header, role
-from balm_core.corpora.languages import CLEAR, fit, language_name, languages_in, named_language
+from balm_core.corpora.header import find_header
+from balm_core.corpora.labels import language_name, languages_in, named_language, role
+from balm_core.corpora.languages import CLEAR, fit
 from balm_core.corpora.table import NoCorpusError, Row, Table
 from balm_core.errors import BalmError
 
 FEW = 10  # rows; from here on, text that does not tell its languages apart is ambiguous, not just short
-MOST_COLUMNS = 40  # that the text alone is asked about
 # A key such as `menu.file_open`, a path, an address, or a credit such as `tatoeba.org #2877272`.
 REFERENCE = re.compile(r"^\S*(?:\w[_./:@]\w|\d)\S*$|#\d{3}|^CC[- ]BY")
 
@@ -47,7 +47,7 @@ def choose_columns(table: Table, sample: Sequence[Row], languages: tuple[str, ..
         (line, labels), sample = sample[place], sample[place + 1 :]
     labels = labels or ()
     widths = Counter(len(cells) for _, cells in sample if len(cells) >= len(languages))
-    width = max(len(labels), max(sorted(widths), key=widths.__getitem__, default=0))
+    width = max(len(labels), max(sorted(widths), key=widths.__getitem__, default=1))
     named = table.languages or [named_language(label, languages) for label in labels]
 
     if chosen and width > 1:
@@ -95,18 +95,18 @@ def _from_labels(
     return tuple(places) if len(places) == len(languages) else ()
 
 
-def _candidates(texts: dict[int, list[str]], labels: Sequence[str], rows: int, needed: int) -> list[int]:
+def _candidates(texts: dict[int, list[str]], labelled: set[int], rows: int, needed: int) -> list[int]:
     """The columns that may hold sentences. A test is dropped if it would leave too few."""
     places = [place for place, cells in texts.items() if any(any(map(str.isalpha, cell)) for cell in cells)]
     for passes in (
-        lambda place: place < len(labels) and role(labels[place]) is not None,
+        labelled.__contains__,
         lambda place: sum(not REFERENCE.search(cell) for cell in texts[place]) > len(texts[place]) / 2,
         lambda place: len(texts[place]) > rows / 2,
         lambda place: len(set(texts[place])) > rows / 2,
     ):
         if len(kept := list(filter(passes, places))) >= needed:
             places = kept
-    return places[:MOST_COLUMNS]
+    return places
 
 
 def _from_text(
@@ -123,7 +123,10 @@ def _from_text(
         for place in range(width)
         if place >= len(named) or named[place] in (None, *languages)
     }
-    places = _candidates(texts, labels, len(sample), len(languages))
+    labelled = {
+        place for place, label in enumerate(labels) if named[place] or role(label) not in (None, "id")
+    }
+    places = _candidates(texts, labelled, len(sample), len(languages))
     if len(places) < len(languages):
         if others := [language_name(name) for name in dict.fromkeys(named) if name]:
             cause = f"is labelled {' and '.join(others)}"

@@ -15,19 +15,19 @@ LINES_SHOWN = 5
 LONGEST_WORDS = 100
 LONGEST_CHARACTERS = 1000
 
-KINDS = {
-    "empty": "skipped for an empty text",
-    "heading": "skipped as a title or a repeated header",
-    "ragged": "skipped for having more columns than the rest",
-    "duplicate": "a repeat of an earlier one",
-    "overlong": f"longer than {LONGEST_WORDS} words or {LONGEST_CHARACTERS:,} characters",
-    "misaligned": "probably misaligned",
-    "untranslated": "the same on both sides",
-    "swapped": "probably the wrong way round",
-    "garbled": "garbled, as if once saved in the wrong encoding",
-    "overlap": "sharing a sentence with the test data",
-    "direction": "too little text to tell the languages apart, so check the columns or give --columns",
-    "small": "too few for a validation set to be split off",
+KINDS = {  # the verb for one line and for several, and the rest of the sentence
+    "empty": ("was", "were", "skipped for an empty text"),
+    "heading": ("was", "were", "skipped as a title or a repeated header"),
+    "ragged": ("was", "were", "skipped for having more columns than the rest"),
+    "duplicate": ("repeats", "repeat", "an earlier one"),
+    "overlong": ("has", "have", f"more than {LONGEST_WORDS} words or {LONGEST_CHARACTERS:,} characters"),
+    "misaligned": ("is", "are", "probably misaligned"),
+    "untranslated": ("is", "are", "the same on both sides"),
+    "swapped": ("is", "are", "probably the wrong way round"),
+    "garbled": ("is", "are", "garbled, as if once saved in the wrong encoding"),
+    "overlap": ("shares", "share", "a sentence with the test data"),
+    "direction": ("is", "are", "too little to tell the languages apart; if they are swapped, give --columns"),
+    "small": ("is", "are", "too few for a validation set to be split off"),
 }
 
 
@@ -48,10 +48,12 @@ class Finding:
     detail: str = ""
 
     def __str__(self) -> str:
-        text = f"{self.count:,} {'line is' if self.count == 1 else 'lines are'} {KINDS[self.kind]}"
+        one, several, rest = KINDS[self.kind]
+        noun, verb = ("line", one) if self.count == 1 else ("lines", several)
+        text = f"{self.count:,} {noun} {verb} {rest}"
         if shown := self.lines[:LINES_SHOWN]:
             more = f" and {self.count - len(shown):,} more" if self.count > len(shown) else ""
-            text += f" ({'line' if self.count == 1 else 'lines'} {', '.join(map(str, shown))}{more})"
+            text += f" ({noun} {', '.join(map(str, shown))}{more})"
         return f"{text}; {self.detail}." if self.detail else f"{text}."
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import chain, islice
@@ -17,12 +18,16 @@ QUOTED = r'"(?:[^"]|"")*+"'
 HEAD = 10_000  # lines that tell whether quotes are quoting
 
 
-def _separator(head: list[str]) -> tuple[str, float]:
+def _separator(head: list[str], is_csv: bool = False) -> tuple[str, float]:
     """The likeliest separator, and the share of lines that have it."""
     text = "\n".join(islice(filter(str.strip, head), SAMPLE))
     # Only a quote that starts a cell hides separators, and a stray one never hides a tab.
-    lines = re.sub(r'(?<![^\n\t;|,]) ?"(?:[^"\t]|"")*+"(?![^\n\t;|,])', "x", text).split("\n")
+    bare = re.sub(r'(?<![^\n\t;|,]) ?"(?:[^"\t]|"")*+"(?![^\n\t;|,])', "x", text)
+    lines = bare.split("\n")
     shares = {mark: sum(mark in line for line in lines) / len(lines) for mark in SEPARATORS}
+    [(_, alike)] = Counter(line.count(",") for line in lines).most_common(1)
+    if not re.search(r",(?! )", bare) and not (is_csv and alike >= 0.8 * len(lines)):
+        shares[","] = 0.0  # These are the commas of prose.
     # Sentences are full of commas, so any other mark counts for more.
     best = max(shares, key=lambda mark: shares[mark] * (1 if mark == "," else 2))
     return best, shares[best]
@@ -72,7 +77,7 @@ def delimited_table(file: File, encoding: str) -> Table:
     head = list(islice(lines, HEAD))
     declared = DECLARED.fullmatch(head[0]) if head else None
     done = int(bool(declared))
-    mark, share = (declared[1], 1.0) if declared else _separator(head)
+    mark, share = (declared[1], 1.0) if declared else _separator(head, suffix(file) == ".csv")
     if share < (0.5 if mark == "," else 0.25):  # one column, with the punctuation that sentences have
         mark = "\t"
     rest = chain(head[done:], lines)

@@ -5,12 +5,12 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import cast
 
-from balm_core.corpora.languages import languages_in, named_language
+from balm_core.corpora.labels import languages_in, named_language
 from balm_core.errors import BalmError, first_line
 from balm_core.limits import LARGEST_CORPUS
 from balm_core.text.files import read_lines
@@ -66,16 +66,18 @@ def file_language(file: File, languages: tuple[str, ...]) -> str | None:
     return mentioned.pop() if len(mentioned) == 1 else None
 
 
-def siblings(path: Path, languages: tuple[str, ...]) -> list[File]:
-    """The files whose names differ from `path`, a prefix such as `train` or a file, only in the language."""
+def siblings(path: Path, languages: tuple[str, ...]) -> list[Path]:
+    """The files whose names differ from `path`, a file or a prefix such as `train`, only in the language."""
+    known = (*languages, file_language(path, languages) or languages[0])
 
     def stem(file: File) -> list[str]:
         parts = re.findall(r"[^\W_]+", str(_unpacked_name(file)).removesuffix(".txt"))
-        return [part for part in parts if not languages_in(part, languages)]
+        return ["*" if languages_in(part, known) else part for part in parts]
 
     with reporting(path):
         beside = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
-    return [file for file in beside if stem(file) == stem(path) and file.is_file()]
+    wanted = stem(path) if path.exists() else [*stem(path), "*"]
+    return [file for file in beside if stem(file) == wanted and file.is_file()]
 
 
 def members(path: Path) -> list[File]:
@@ -85,7 +87,7 @@ def members(path: Path) -> list[File]:
         return [file for file in folder.iterdir() if file.is_file()]
 
 
-def one_for_each(files: list[File], languages: tuple[str, ...], name: str) -> list[File]:
+def one_for_each(files: Sequence[File], languages: tuple[str, ...], name: str) -> list[File]:
     chosen = []
     for language in languages:
         found = [file for file in files if file_language(file, languages) == language]

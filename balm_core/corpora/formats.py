@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
@@ -70,7 +71,8 @@ def _sheets(file: File) -> list[Table]:
     try:
         with opened(file, LARGEST_WORKBOOK) as stream:
             book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        read_sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
+        sheets = [sheet for sheet in map(read_sheet, book.sheet_names) if sheet.height]
     except CalamineError as error:
         raise BalmError(f"{file} is not a spreadsheet that can be read ({first_line(error)}).") from error
     if not sheets:

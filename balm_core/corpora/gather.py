@@ -7,7 +7,8 @@ from itertools import chain
 
 from balm_core.corpora.columns import Columns, advice, choose_columns
 from balm_core.corpora.corpus import LINES_KEPT, Corpus, Finding, Progress
-from balm_core.corpora.languages import CERTAIN, language_name, lead, other_language
+from balm_core.corpora.labels import language_name
+from balm_core.corpora.languages import CERTAIN, lead, other_language
 from balm_core.corpora.table import SAMPLE, NoCorpusError, Row, Table
 from balm_core.errors import BalmError
 from balm_core.limits import LARGEST_CORPUS, MOST_LINES
@@ -33,7 +34,7 @@ def gather(table: Table, languages: tuple[str, ...], override: str, progress: Pr
     if not sample:
         raise NoCorpusError(f"{table.name} has no text.")
     columns = choose_columns(table, sample, languages, override)
-    sides, lines, skipped = _collect(chain(head, rows), columns)
+    sides, lines, skipped = _collect(table.name, chain(head, rows), columns)
     if not lines:
         wanted = " and ".join(map(language_name, languages))
         raise NoCorpusError(f"{table.name} has no line with {wanted} text.")
@@ -59,15 +60,11 @@ def _watched(table: Table, progress: Progress) -> Iterator[Row]:
 
 
 def _collect(
-    rows: Iterable[Row], columns: Columns
+    name: str, rows: Iterable[Row], columns: Columns
 ) -> tuple[tuple[list[str], ...], "array[int]", tuple[Finding, ...]]:
     places, width, header = columns.places, columns.width, columns.header
     needed = max(places) + 1
-    labels = (
-        [columns.labels[place].strip() for place in places]
-        if header >= 1 and len(columns.labels) >= needed
-        else None
-    )
+    labels = [label.strip() for place in places for label in columns.labels[place : place + 1] if header]
     kept: list[str] = []  # the sides, interleaved
     lines = array("I")
     skipped: dict[str, array[int]] = defaultdict(lambda: array("I"))
@@ -86,7 +83,7 @@ def _collect(
             lines.append(line)
             characters += len(texts[0]) * len(texts)
             if characters > LARGEST_CORPUS:
-                raise BalmError(f"A corpus may have {LARGEST_CORPUS:,} characters, which line {line} passes.")
+                raise BalmError(f"{name} has more than {LARGEST_CORPUS:,} characters, which is the limit.")
     findings = tuple(Finding(kind, len(found), tuple(found[:LINES_KEPT])) for kind, found in skipped.items())
     return tuple(kept[side :: len(places)] for side in range(len(places))), lines, findings
 

@@ -10,7 +10,7 @@ from xml.parsers import expat
 import msgspec
 
 from balm_core.corpora.files import File, lines_of, opened
-from balm_core.corpora.languages import named_language
+from balm_core.corpora.labels import named_language
 from balm_core.corpora.table import SAMPLE, Row, Table
 from balm_core.errors import BalmError, first_line
 from balm_core.text.files import BLOCK
