@@ -2,9 +2,12 @@
 
 import os
 import sys
+from argparse import Namespace
 
 from balm_cli.arguments import parse
+from balm_core import paths
 from balm_core.errors import BalmError, first_line
+from balm_core.storage.manifest import read_manifest
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -14,9 +17,7 @@ def main(argv: list[str] | None = None) -> int:
             from balm_gui.app import run
 
             return run(arguments.model, arguments.device, arguments.precision)
-        from balm_cli.lines import translate_lines
-
-        translate_lines(arguments)
+        return _command(arguments)
     except BalmError as error:
         print(f"balm: {error}", file=sys.stderr)
         return 2
@@ -29,4 +30,27 @@ def main(argv: list[str] | None = None) -> int:
             return 141
         print(f"balm: Cannot write the output: {first_line(error)}.", file=sys.stderr)
         return 2
+
+
+def _command(arguments: Namespace) -> int:
+    """Each is imported when it is wanted, so that none waits for another's libraries."""
+    match arguments.command:
+        case "translate" | "reconstruct":
+            from balm_cli.lines import translate_lines
+
+            translate_lines(arguments)
+        case "corpus":
+            from balm_cli.corpus import show_corpus
+
+            config = read_manifest(arguments.model or paths.starter()).config
+            arguments.languages = arguments.languages or config.direction(reverse=False)
+            show_corpus(arguments)
+        case "runs":
+            from balm_cli.training import list_runs
+
+            list_runs(arguments)
+        case _:
+            from balm_cli.training import train
+
+            return train(arguments)
     return 0

@@ -26,3 +26,7 @@ def cache_home() -> Path:
     """What BALM can build again."""
     home = os.environ.get("BALM_HOME")
     return Path(home) / "cache" if home else platformdirs.user_cache_path("balm", appauthor=False)
+
+
+def corrections() -> Path:
+    return data_home() / "corrections"

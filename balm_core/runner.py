@@ -34,21 +34,22 @@ class Runner:
         size = self.config.language(language).thought_size
         return np.array(self._map(work, list(map(len, sentences))), np.float32).reshape(-1, size)
 
-    def decode(self, thoughts: Floats, language: str, beam: int) -> list[list[Hypothesis]]:
+    def decode(
+        self, thoughts: Floats, language: str, beam: int, lengths: list[int] | None = None
+    ) -> list[list[Hypothesis]]:
+        """`lengths` are those of the sentences that the thoughts came from, where they are known."""
         limit = self.config.decoder(language).positions
+        read = lengths or [limit] * len(thoughts)
         return self._map(
-            lambda batch: self._search(thoughts[batch], language, [limit] * len(batch), beam),
-            [limit // 4] * len(thoughts),
+            lambda batch: self._search(thoughts[batch], language, [read[index] for index in batch], beam),
+            lengths or [limit // 4] * len(thoughts),
             beam,
         )
 
     def translate(self, sentences: Sentences, source: str, target: str, beam: int) -> list[list[Hypothesis]]:
-        limit = self.config.decoder(target).positions
-
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             own = [sentences[index] for index in batch]
-            limits = [min(limit, 2 * len(sentence) + 10) for sentence in own]
-            return self._search(self._thoughts(own, source, target), target, limits, beam)
+            return self._search(self._thoughts(own, source, target), target, list(map(len, own)), beam)
 
         return self._map(work, list(map(len, sentences)), beam)
 
@@ -70,10 +71,11 @@ class Runner:
         return self._map(work, [len(sentence) for _, sentence in pairs])
 
     def _search(
-        self, thoughts: Floats, language: str, limits: list[int], beam: int
+        self, thoughts: Floats, language: str, lengths: list[int], beam: int
     ) -> list[list[Hypothesis]]:
         decoding = Decoding(self.engine, language, thoughts)
-        return beam_search(decoding, self.pieces[language].vocabulary, np.array(limits), beam)
+        limits = np.minimum(2 * np.array(lengths) + 10, self.config.decoder(language).positions)
+        return beam_search(decoding, self.pieces[language].vocabulary, limits, beam)
 
     def _thoughts(self, sentences: Sentences, source: str, target: str) -> Floats:
         thoughts = np.concatenate(

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from glob import escape, glob
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ import msgspec
 from msgspec import inspect
 
 from balm_core import paths
+from balm_core.corpora.public import public_name
 from balm_core.errors import BalmError
 from balm_core.storage.manifest import read_manifest
 from trainers.settings import RECIPES, AnySettings, Autoencoder, Bridge, Finetune, Language, Starter, Thesis
@@ -70,7 +72,8 @@ def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
     """Numbers may be given as text. None and empty text stand for the default."""
     if recipe not in RECIPES:
         raise BalmError(f"The recipe must be one of {', '.join(RECIPES)}, not '{recipe}'.")
-    given = {name: value for name, value in values.items() if value not in (None, "")}
+    several = {own.name for own in options(recipe) if isinstance(own.default, tuple)}
+    given = {name: _plain(value, name in several) for name, value in values.items() if value not in (None, "")}
     try:
         settings = msgspec.convert(given, RECIPES[recipe], strict=False)
     except msgspec.ValidationError as error:
@@ -86,6 +89,32 @@ def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
     if not (settings.corpus or isinstance(settings, Bridge)):
         raise BalmError(f"The {recipe} recipe needs a corpus to learn from.")
     return settings
+
+
+def _plain(value: Any, is_several: bool) -> Any:
+    if is_several:
+        return [_plain(own, False) for own in (value if isinstance(value, list | tuple) else [value])]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def with_whole_paths(settings: AnySettings) -> AnySettings:
+    """The same settings from any working directory. Names of corpora and of hub models stay."""
+
+    def whole(name: str, kind: str) -> str:
+        path = Path(name).expanduser().absolute()
+        if kind in ("pairs", "text"):  # Aligned files may be named by their common beginning.
+            is_path = not public_name(name) and bool(glob(escape(str(path)) + "*"))
+        else:
+            is_path = kind in ("model", "folder", "out") or (kind == "encoder" and path.exists())
+        return str(path) if name and is_path else name
+
+    changes: dict[str, Any] = {}
+    for option in options(settings.recipe):
+        if isinstance(value := getattr(settings, option.name), str):
+            changes[option.name] = whole(value, option.kind)
+        elif option.kind in ("pairs", "text"):
+            changes[option.name] = tuple(whole(name, option.kind) for name in value)
+    return msgspec.structs.replace(settings, **changes)
 
 
 def base_folder(settings: AnySettings) -> Path | None:

@@ -20,6 +20,7 @@ from balm_core.errors import BalmError, first_line
 from balm_core.storage.folder import staged_folder
 from balm_core.text.files import write_text
 from trainers.events import Event, Status
+from trainers.options import with_whole_paths
 from trainers.report import Report
 from trainers.settings import AnySettings
 
@@ -36,7 +37,6 @@ class _Header(Struct, frozen=True):
 
 class Record(_Header, frozen=True):
     created: float  # seconds since 1970
-    directory: str  # what relative paths in the settings are relative to
     settings: AnySettings
 
 
@@ -68,7 +68,7 @@ class Run:
         if folder is None:
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{settings.recipe}"
             folder = _unused(runs_home(), name)
-        run = cls(folder.absolute(), Record(FORMAT_VERSION, time.time(), str(Path.cwd()), settings))
+        run = cls(folder.absolute(), Record(FORMAT_VERSION, time.time(), with_whole_paths(settings)))
         with explained(f"create the run in {folder}"):
             for own in (run.model_folder, run.folder):
                 if own.exists() and (own.is_file() or any(own.iterdir())):
@@ -89,14 +89,18 @@ class Run:
         return cls(folder, record)
 
     @property
+    def name(self) -> str:
+        """What `open` finds it by."""
+        return self.folder.name if self.folder.parent == runs_home().absolute() else str(self.folder)
+
+    @property
     def settings(self) -> AnySettings:
         return self.record.settings
 
     @property
     def model_folder(self) -> Path:
         """Where the model is written."""
-        out = self.settings.out
-        return self.record.directory / Path(out).expanduser() if out else self.folder / "model"
+        return Path(self.settings.out) if self.settings.out else self.folder / "model"
 
     def status(self) -> Status:
         """The true status: a run whose process is gone is not running, whatever it wrote last."""

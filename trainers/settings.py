@@ -55,6 +55,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, ta
     rate: Rate = None
     optimizer: Annotated[Literal["adam", "sgd"], _say("Optimizer", "AdamW, or SGD with momentum")] = "adam"
     validate_every: Annotated[Count | None, _say("Validate every", "this many steps")] = None
+    save_every: Annotated[
+        Count | None, _say("Save every", "this many steps (default: about once a minute)")
+    ] = None
     patience: Annotated[
         Count, _say("Patience", "validations without a better score before a phase ends early")
     ] = 5

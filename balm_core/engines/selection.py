@@ -39,6 +39,12 @@ def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engin
     return engine, notes
 
 
+def open_ready_engine(stored: StoredModel, device: str) -> Engine:
+    """The default engine if its graphs exist, and else torch's. Nothing is exported."""
+    precision = "float32" if graphs.missing_graphs(stored.manifest.config) else "auto"
+    return open_engine(stored, device, precision)[0]
+
+
 def _export_now(stored: StoredModel) -> None:
     export = subprocess.run(
         graphs.export_command(stored.folder), capture_output=True, text=True, errors="replace"

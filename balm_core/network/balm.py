@@ -74,6 +74,8 @@ class Balm(nn.Module):
             parameter.detach().numpy()[...] = stored.weights.float32(name)
         return network.eval()
 
+    def weights(self) -> Weights:
+        return Weights({n: p.detach().to("cpu", torch.float32).numpy() for n, p in self.named_parameters()})
+
     def save(self, folder: Path, card: Card, tokenizers: dict[str, Tokenizer]) -> None:
-        tensors = {n: p.detach().to("cpu", torch.float32).numpy() for n, p in self.named_parameters()}
-        write_model(folder, card, self.config, Weights(tensors), tokenizers)
+        write_model(folder, card, self.config, self.weights(), tokenizers)

@@ -37,8 +37,11 @@ class Attend(nn.Module):
 
     def forward(self, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
         """`mask` broadcasts to [n, heads, queries, keys], and is true where a query may look."""
-        q, k, v = (x.unflatten(2, (self.heads, -1)).transpose(1, 2) for x in (queries, keys, values))
+        q, k, v = (self.split_heads(x) for x in (queries, keys, values))
         return functional.scaled_dot_product_attention(q, k, v, mask).transpose(1, 2).flatten(2)
+
+    def split_heads(self, x: Tensor) -> Tensor:
+        return x.unflatten(2, (self.heads, -1)).transpose(1, 2)
 
 
 class SelfAttention(nn.Module):

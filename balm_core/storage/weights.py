@@ -22,6 +22,14 @@ class Weights:
         tensor = self.tensors[name]
         return tensor * self.tensors[name + SCALE] if tensor.dtype == np.int8 else tensor
 
+    def compacted(self, original: "Weights") -> "Weights":
+        """These weights, with each matrix that still equals an int8 one of `original` in that form."""
+        tensors = dict(self.tensors)
+        for name, tensor in self.tensors.items():
+            if name + SCALE in original.tensors and np.array_equal(tensor, original.float32(name)):
+                tensors[name], tensors[name + SCALE] = original.int8(name)
+        return Weights(tensors)
+
     def int8(self, name: str) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
         """The matrix `[rows, columns]` and its scales `[rows, 1]`."""
         tensor = self.tensors[name]

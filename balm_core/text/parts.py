@@ -15,13 +15,15 @@ from balm_core.text.tokenizer import Pieces
 LONGEST_PART = 40  # pieces; past this, one thought loses more than a cut does
 MOST_PLACEHOLDERS = 4  # stand-ins in one part
 LIST_ITEMS = 6  # A list this long is translated item by item: one thought would muddle it.
+CLOSING_MARKS = ".,;:!?"
+AS_WRITTEN = "..."  # A model is taught to end a part so where the source's mark must not follow.
 
 _HYPHENATED = regex.compile(r"\b(\p{L}++)[-\u00ad] *\r?\n *(\p{Ll}+)")
 _CAPITALS = regex.compile(r"\p{Lu}{2}")
-_QUOTES = '"„“”«»'
-_OPENING = regex.compile(rf"[{_QUOTES}(\[\s]*")
-_CLOSING = regex.compile(rf"[{_QUOTES})\]\s]*$", regex.REVERSE)
-_STRAIGHT_QUOTES = str.maketrans(dict.fromkeys(_QUOTES, '"'))
+QUOTES = '"„“”«»'
+_OPENING = regex.compile(rf"[{QUOTES}(\[\s]*")
+_CLOSING = regex.compile(rf"[{QUOTES})\]\s]*$", regex.REVERSE)
+_STRAIGHT = str.maketrans(dict.fromkeys(QUOTES, '"'))
 _SKIP = rf"(?:{TAG}|{LITERAL})(*SKIP)(*FAIL)"
 _COMMA = regex.compile(rf"{_SKIP}|[,;](?:\s+|(?=\p{{L}}))")
 # Where to cut, best first.
@@ -51,10 +53,10 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, source: LanguageConfig, pieces: Pieces, target: Writing) -> None:
+    def __init__(self, source: LanguageConfig, pieces: Pieces, target: Writing, longest: int = LONGEST_PART) -> None:
         self._pieces = pieces
         self._writings = source.writing, target
-        self._longest = min(LONGEST_PART, source.longest_input)
+        self._longest = min(longest, source.longest_input)
 
     def plan(self, sentence: str) -> Plan:
         if "\n" in sentence:
@@ -119,9 +121,9 @@ def _peel(sentence: str) -> tuple[str, str, str]:
     opening, closing = _OPENING.match(sentence), _CLOSING.search(sentence)
     assert opening and closing
     inner = sentence[opening.end() : closing.start()]
-    if sum(map(inner.count, _QUOTES)) % 2 or any(inner.count(a) != inner.count(b) for a, b in ("()", "[]")):
+    if sum(map(inner.count, QUOTES)) % 2 or any(inner.count(a) != inner.count(b) for a, b in ("()", "[]")):
         return "", sentence, ""
-    first, last = ("".join(end[0].split()).translate(_STRAIGHT_QUOTES) for end in (opening, closing))
+    first, last = ("".join(end[0].split()).translate(_STRAIGHT) for end in (opening, closing))
     return first, inner, last
 
 
@@ -152,13 +154,21 @@ def words_of(spelled: list[str], log_probs: list[float]) -> list[Word]:
     return [Word(text.strip(), math.exp(low)) for text, low in zip(texts, least, strict=True) if text.strip()]
 
 
-def fit_in(words: list[Word], part: Part, is_first: bool, target: Pieces) -> list[Word]:
-    """The model writes each part as a whole sentence. Undo its capital and its full stop at the cuts."""
+def fit_in(words: list[Word], part: Part, is_first: bool, target: Pieces) -> tuple[list[Word], str | None]:
+    """The model writes each part as a whole sentence. Undo its capital and its full stop at the cuts.
+
+    Returns the words, and the mark that is to follow them.
+    """
     words = list(words)
     first = WORD.match(words[0].text) if words and part.ids and not is_first else None
     capital = first[0] if first and len(first[0]) > 1 and first[0].istitle() else ""
     if capital not in part.protected.text and target.rarity(capital.lower()) < target.rarity(capital):
         words[0] = words[0]._replace(text=words[0].text[0].lower() + words[0].text[1:])
     if words and part.ids and part.mark is not None:
-        words[-1] = words[-1]._replace(text=words[-1].text.rstrip(".,;:!?") or words[-1].text)
-    return words
+        last = words[-1].text
+        as_written = last.endswith(AS_WRITTEN) and not part.source.endswith((AS_WRITTEN, "…"))
+        bare = last.removesuffix(AS_WRITTEN) if as_written else last.rstrip(CLOSING_MARKS)
+        words[-1] = words[-1]._replace(text=bare or last)
+        if as_written:
+            return words, None
+    return words, part.mark

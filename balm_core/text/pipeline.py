@@ -116,15 +116,15 @@ class Pipeline:
         words: list[Word] = []
         flags = [flag for output in outputs for flag in output.flags]
         for output in outputs:
-            part, own = output.part, output.words
+            part, own, mark = output.part, output.words, output.part.mark
             if output.hypothesis is not _COPIED:
                 if len(outputs) > 1 or part.mark:
-                    own = fit_in(own, part, not words, self._runner.pieces[self._target])
+                    own, mark = fit_in(own, part, not words, self._runner.pieces[self._target])
                 if part.protected.placeholders:
                     own = restore(own, part.protected.placeholders)
             words += own
-            if part.mark:
-                words[-1:] = [Word(w.text + part.mark, w.confidence) for w in words[-1:] or [Word("", 1.0)]]
+            if mark:
+                words[-1:] = [Word(w.text + mark, w.confidence) for w in words[-1:] or [Word("", 1.0)]]
         if plan.opening or plan.closing:
             words[0] = words[0]._replace(text=plan.opening + words[0].text)
             words[-1] = words[-1]._replace(text=words[-1].text + plan.closing)

@@ -13,11 +13,13 @@ from balm_core.config import Vocabulary
 class Pieces:
     """A tokenizer for which typed text is only ever text. Threads may share it: no call changes it."""
 
-    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary) -> None:
+    def __init__(self, stored: Tokenizer, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        self._tokenizer = tokenizer
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
+        # Its own, because `stored` may yet be saved. It neither pads nor truncates.
+        self._tokenizer = tokenizer = Tokenizer(stored.model)
+        for step in ("normalizer", "pre_tokenizer", "decoder"):
+            setattr(tokenizer, step, getattr(stored, step))
+        tokenizer.add_tokens([token for _, token in sorted(stored.get_added_tokens_decoder().items())])
         # A typed "<s>" has two ways to become a control token: as an added token, and as an ordinary entry
         # of the vocabulary. The flag closes the first, and a cut after its first character the second.
         tokenizer.encode_special_tokens = True

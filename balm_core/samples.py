@@ -1,0 +1,18 @@
+"""The model-written sentence pairs that ship with BALM, for whatever must work offline."""
+
+from functools import cache
+from typing import Literal
+
+from balm_core import paths
+
+
+@cache
+def _columns() -> dict[str, tuple[str, ...]]:
+    rows = (line.split("\t") for line in paths.resource("samples.tsv").read_text("utf-8").splitlines())
+    return {column[0]: column[1:] for column in zip(*rows, strict=True)}
+
+
+def samples(column: str, part: Literal["learn", "check"]) -> list[str]:
+    """`column` is a language's code or "topic"; another language has no samples. Nothing trains on "check"."""
+    columns = _columns()
+    return [text for text, own in zip(columns.get(column, ()), columns["part"], strict=False) if own == part]

@@ -1,0 +1,187 @@
+"""Each recipe's phases, with how long and how fast they learn. It needs no torch, so estimates use it too."""
+
+import math
+from dataclasses import dataclass
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from trainers.costs import Costs, costs_of
+from trainers.settings import AnySettings, Autoencoder, Bridge, Finetune, Language, Starter, Thesis
+
+TUNING, AUTOENCODER, MATCHING, POLISHING, NEW_LANGUAGE = (
+    "Fine-tuning", "Autoencoder", "Matching thoughts", "Learning from the decoder", "New language",
+)  # fmt: skip
+TARGET_AUTOENCODER, TRANSLATOR, SOURCE_DECODER = "Target autoencoder", "Translator", "Source decoder"
+PAIRS, BACK_TRANSLATIONS = "Sentence pairs", "With back-translations"
+WITH_ENCODER = ", encoder too"  # ends the name of the thesis's second stage at a lower rate
+
+GENERAL_PIECES = 15  # in a sample sentence
+CASUAL_SHARE = 0.2  # of the starter's batch
+CPU_SIDE_SHARE = 0.25  # of a batch, on which a CPU computes the losses other than forward translation
+
+
+@dataclass(frozen=True)
+class Size:
+    """How much text there is."""
+
+    rows: int  # pairs, or an autoencoder's lines
+    pieces: float  # in one sentence
+    source_lines: int = 0  # monolingual
+    target_lines: int = 0
+
+    @classmethod
+    def of(cls, rows: int, characters: int, sides: int, *monolingual: int) -> "Size":
+        return cls(max(1, rows), characters / max(1, rows * sides) / 4 + 2, *monolingual)
+
+
+class Stint(Struct, frozen=True):
+    """One phase's share of the run. Work is counted in multiply-adds."""
+
+    name: str
+    steps: int
+    batch: int
+    rate: float
+    work: float  # of one step
+    preparation: float = 0.0
+    learners: float = 0.0  # parameters
+    validate_every: int = 1
+
+
+@dataclass(frozen=True)
+class _Planner:
+    settings: AnySettings
+    size: Size
+    costs: Costs
+
+    def stint(
+        self, name: str, rows: int, epochs: float, batch: int, rate: float, work: float, learners: float, *,
+        fewest: int = 1, most: int = 10**9, preparation: float = 0.0, slower: float = 1.0,
+    ) -> Stint:  # fmt: skip
+        """The user's settings overrule these. `work` is that of one row; `fewest` and `most` are steps."""
+        given = self.settings
+        batch = min(rows, given.batch or batch)
+        steps = math.ceil((given.epochs or epochs) * rows / batch)
+        steps = steps if given.epochs else min(max(steps, fewest), max(most, math.ceil(rows / batch)))
+        rate = (given.rate or rate * (100 if given.optimizer == "sgd" else 1)) * slower
+        return Stint(name, steps, batch, rate, batch * work + 60 * learners, preparation, learners)
+
+
+def budget(settings: AnySettings, size: Size, on_gpu: bool) -> list[Stint]:
+    plan = _Planner(settings, size, costs_of(settings, size.pieces))
+    match settings:
+        case Finetune():
+            stints = _finetune(plan, settings)
+        case Autoencoder():
+            stints = _autoencoder(plan, settings)
+        case Bridge():
+            stints = _bridge(plan)
+        case Thesis():
+            stints = _thesis(plan, settings)
+        case Starter():
+            stints = _starter(plan, on_gpu)
+        case Language():
+            stints = _language(plan, on_gpu)
+    if settings.steps:
+        ends, planned = [0], sum(stint.steps for stint in stints)
+        for number in range(1, len(stints) + 1):
+            share = sum(stint.steps for stint in stints[:number]) / planned
+            room = settings.steps - (len(stints) - number)  # Each phase gets a step, if there are enough.
+            ends.append(min(settings.steps, max(ends[-1] + 1, min(room, round(share * settings.steps)))))
+        stints = [replace(own, steps=b - a) for own, a, b in zip(stints, ends, ends[1:], strict=False) if b > a]
+    return [replace(own, validate_every=settings.validate_every or _interval(own, plan)) for own in stints]
+
+
+def _interval(stint: Stint, plan: _Planner) -> int:
+    """About 20 validations, or fewer if they would take over a tenth of the time; once an epoch at least."""
+    affordable = 10 * plan.costs.validation(plan.size.rows) / stint.work
+    steps = max(affordable, min(stint.steps / 20, plan.size.rows / stint.batch))
+    return math.ceil(stint.steps / max(min(4, stint.steps), round(stint.steps / steps)))
+
+
+def rehearsed(stint: Stint, settings: Finetune) -> int:
+    """How many general sentences a fine-tuning step rehearses."""
+    return max(stint.batch, 24) * (settings.protection > 0)
+
+
+def _finetune(plan: _Planner, settings: Finetune) -> list[Stint]:
+    costs, rows = plan.costs, plan.size.rows
+    forward = costs.encode + costs.bridge + costs.decode
+    general = 4 * forward * GENERAL_PIECES / plan.size.pieces * (settings.protection > 0)
+    learners = costs.encoder_weights + costs.decoder_weights
+    epochs = 30 if rows < 500 else 5
+    stint = plan.stint(TUNING, rows, epochs, 32, 2e-4, 3 * forward + general, learners, fewest=30, most=800)
+    return [replace(stint, preparation=min(20_000, stint.steps * stint.batch) * general / 3)]
+
+
+def _autoencoder(plan: _Planner, settings: Autoencoder) -> list[Stint]:
+    costs, rows = plan.costs, plan.size.rows
+    if settings.encoder:
+        work, learners, cache = 3 * (costs.encode + costs.decode), costs.language_weights, 0.0
+    else:
+        work, learners, cache = 3 * costs.decode, costs.decoder_weights, rows * costs.encode
+    return [plan.stint(AUTOENCODER, rows, 3, 64, 5e-4, work, learners, fewest=200, preparation=cache)]
+
+
+def _bridge(plan: _Planner) -> list[Stint]:
+    costs, rows = plan.costs, plan.size.rows
+    weights, cache = 2 * costs.bridge, 2 * rows * costs.encode
+    return [
+        plan.stint(MATCHING, rows, 20, 256, 1e-3, 3 * weights, weights, fewest=600, most=3000, preparation=cache),
+        plan.stint(POLISHING, rows, 1, 32, 1e-3, 3 * weights + 4 * costs.decode, weights, most=200, slower=0.1),
+    ]
+
+
+def _thesis(plan: _Planner, settings: Thesis) -> list[Stint]:
+    costs, size = plan.costs, plan.size
+    decode = (3 + (settings.teacher_forcing < 1)) * costs.decode
+    stints = []
+    for name, rows, decodings, cached in (
+        (TARGET_AUTOENCODER, size.rows + size.target_lines, 1, 0),
+        (TRANSLATOR, size.rows, 2, 1),
+        (SOURCE_DECODER, size.rows + size.source_lines, 1, 0),
+    ):
+        mode = "frozen" if name == SOURCE_DECODER else settings.encoders
+        for tuned in {"frozen": (False,), "tuned": (True,), "later": (False, True)}[mode]:
+            is_second = tuned and mode == "later"
+            stints.append(
+                plan.stint(
+                    name + WITH_ENCODER * is_second, rows, 200, 40, 1e-4,
+                    decodings * decode + 3 * costs.encode * tuned,
+                    costs.language_weights if tuned else costs.decoder_weights,
+                    preparation=rows * costs.encode * (cached + (not tuned)),
+                    slower=0.2 if is_second else 1.0,
+                )
+            )  # fmt: skip
+    return stints
+
+
+def _starter(plan: _Planner, on_gpu: bool) -> list[Stint]:
+    costs, size = plan.costs, plan.size
+    side, batch, rate = (1.0, 768, 1e-3) if on_gpu else (CPU_SIDE_SHARE, 128, 8e-4)
+    one_way = 3 * (costs.encode + costs.bridge + costs.decode)
+    work = one_way * (1 + side + CASUAL_SHARE) + 6 * side * costs.decode
+    learners, lines = 2 * costs.language_weights, size.source_lines + size.target_lines
+    first = plan.stint(PAIRS, size.rows, 9 if on_gpu else 2, batch, rate, work, learners, fewest=200)
+    if not lines:
+        return [first]
+    work += one_way * back_translated_share(size.rows, lines)
+    second = plan.stint(BACK_TRANSLATIONS, size.rows, 18 if on_gpu else 3, batch, rate, work, learners, fewest=200)
+    return [first, replace(second, preparation=lines * one_way)]
+
+
+def back_translated_share(pairs: int, lines: int) -> float:
+    """Of a batch of real pairs. A back-translation is seen half as often as a real pair, at most."""
+    return min(1.0, lines / pairs / 2)
+
+
+def _language(plan: _Planner, on_gpu: bool) -> list[Stint]:
+    costs, rows = plan.costs, plan.size.rows
+    side = 1.0 if on_gpu else 0.5
+    work = 3 * (costs.encode + costs.bridge) * (1 + side) + costs.decode * (2 + 6 * side)
+    return [
+        plan.stint(
+            NEW_LANGUAGE, rows, 12, 32, 5e-4, work, costs.language_weights, fewest=200, most=20_000,
+            preparation=rows * costs.encode,
+        )
+    ]  # fmt: skip

@@ -1,0 +1,51 @@
+"""The end of a run: the report, the model's card, and its folder."""
+
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from balm_core.engines.selection import open_ready_engine
+from balm_core.model import Model
+from balm_core.storage.folder import StoredModel, write_model
+from balm_core.storage.manifest import FORMAT_VERSION, Card, Manifest
+from balm_core.text.files import write_text
+from trainers.comparing import compare
+from trainers.recipes.workshop import Workshop
+from trainers.runs import REPORT
+from trainers.settings import Finetune, Language, Starter, Thesis
+
+
+def hand_over(shop: Workshop) -> None:
+    journal, base, config = shop.journal, shop.base, shop.network.config
+    folder, card, weights = journal.run.model_folder, _card(shop), shop.network.weights()
+    weights = weights.compacted(base.weights) if base else weights
+    trained = StoredModel(folder, Manifest(FORMAT_VERSION, card, config, {}), weights, shop.tokenizers)
+    device = str(shop.student.device)
+    before, after = (own and Model(own, open_ready_engine(own, device)) for own in (base, trained))
+    assert after is not None
+    report = compare(before, after, shop.material, journal.progress)
+    write_text(journal.run.folder / REPORT, msgspec.json.encode(report).decode())
+    journal.progress("Saving the model")
+    scores = {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
+    write_model(folder, replace(card, scores=scores), config, weights, shop.tokenizers)
+
+
+def _card(shop: Workshop) -> Card:
+    settings, run, old = shop.settings, shop.journal.run, shop.base.manifest.card if shop.base else None
+    names = ", ".join(own.name for own in shop.material.credits)
+    training: Literal["untrained", "separate", "joint"] = old.training if old else "separate"
+    if isinstance(settings, Starter):
+        training = "joint"
+    elif training == "untrained" or (getattr(settings, "encoder", "") and not isinstance(settings, Language)):
+        training = "separate"
+    origin = f"{settings.source_encoder}, {settings.target_encoder}" if isinstance(settings, Thesis) else ""
+    parent = f"{old.name} ({shop.base.manifest.fingerprint[:12]})" if old and shop.base else origin or getattr(settings, "encoder", None)
+    made = f"{old.name}, fine-tuned" if old and isinstance(settings, Finetune) else f"Trained with the {settings.recipe} recipe"
+    return Card(
+        name=run.model_folder.name if settings.out else run.folder.name,
+        description=f"{made} on {names}.",
+        training=training,
+        parent=parent,
+        data=tuple(dict.fromkeys((*(old.data if old else ()), *shop.material.credits))),
+    )

@@ -1,0 +1,98 @@
+"""Both languages and both bridges together: translation each way, two autoencoders, and a pull between them."""
+
+from functools import partial
+
+from torch.nn import functional
+
+from balm_core import paths
+from balm_core.storage.manifest import read_manifest
+from trainers.budget import BACK_TRANSLATIONS, CASUAL_SHARE, CPU_SIDE_SHARE, PAIRS, back_translated_share
+from trainers.data.augment import Varier, casual
+from trainers.data.back_translation import back_translate
+from trainers.data.material import Texts
+from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning
+from trainers.recipes.autoencoder import PRETRAINED_SHARE
+from trainers.recipes.networks import Draft, Parts, Supplies, new_bridge
+from trainers.recipes.workshop import Workshop
+from trainers.settings import Starter
+
+AUTOENCODING, DISTANCE = 0.25, 0.3  # weights, beside translation's 1
+SMOOTHING, MASKING, NOISE = 0.1, 0.04, 0.1
+DROPOUT = 0.1  # On a GPU only: a CPU never runs for long enough to need it.
+
+
+def draft(settings: Starter, supplies: Supplies) -> Draft:
+    if supplies.stored:
+        config = supplies.base.manifest.config
+        for code in config.languages:
+            config.bridge(code)
+            config.decoder(code)
+        return supplies.whole_base()
+    shape, parts = read_manifest(paths.starter()).config, Parts()
+    for code in supplies.material.languages:
+        encoder = supplies.encoder(settings.encoder, code, settings.vocabulary, settings.layers)
+        parts.add(code, encoder, shape.language(shape.target))
+    parts.bridges = {code: new_bridge("residual", own, own) for code, own in parts.languages.items()}
+    return parts.assemble(settings.source, settings.target)
+
+
+def recipe(settings: Starter, shop: Workshop) -> Recipe:
+    (source, target), student, material = shop.material.languages, shop.student, shop.material
+    on_cpu = student.device.type == "cpu"
+    if not on_cpu:
+        student.add_dropout(DROPOUT)
+
+    def both_ways(batch: Batch) -> Losses:
+        """A CPU computes all but the forward translation on a part of the batch."""
+        few = max(1, round(len(batch[source]) * (CPU_SIDE_SHARE if on_cpu else 1)))
+        ids = {source: batch[source], target: batch[target][:few]}
+        thoughts = {code: student.encode(code, own, MASKING) for code, own in ids.items()}
+        losses: Losses = {}
+        for one, other, rows in ((source, target, len(batch[source])), (target, source, few)):
+            bridged, meant = student.bridge(one, thoughts[one]), thoughts[other][:few]
+            for name, weight, own, written in (
+                (f"translation {one}-{other}", 1.0, bridged, batch[other][:rows]),
+                (f"autoencoder {other}", AUTOENCODING, meant, batch[other][:few]),
+            ):
+                losses[name] = weight, student.cross_entropy(other, student.noised(own, NOISE), written, SMOOTHING)
+            losses[f"distance {one}-{other}"] = DISTANCE, functional.mse_loss(bridged[:few], meant.detach())
+        return losses
+
+    def synthetic(name: str, one: str, other: str, weight: float, batch: Batch) -> Losses:
+        """Only the real side is decoded."""
+        bridged = student.noised(student.bridge(one, student.encode(one, batch[one], MASKING)), NOISE)
+        return {name: (weight, student.cross_entropy(other, bridged, batch[other], SMOOTHING))}
+
+    def back_translations(real: str) -> Texts:
+        lessons, texts = shop.lessons(real, real), material.monolingual[real]
+        return back_translate(shop.runner(), lessons, texts, real, settings.seed, shop.journal.progress)
+
+    def course(name: str) -> Course:
+        batch, pairs = shop.stint(name).batch, _balanced(material.corpora)
+        tasks = [
+            Task(shop.stream(pairs, batch, vary=Varier.of(pairs, settings.seed)), both_ways),
+            Task(shop.stream(pairs, batch * CASUAL_SHARE, vary=casual), partial(synthetic, "casual", source, target, CASUAL_SHARE)),
+        ]
+        lines = sum(map(len, material.monolingual.values()))
+        for real, texts in material.monolingual.items() if name == BACK_TRANSLATIONS else ():
+            made = shop.journal.kept(f"back-translated-{real}", Texts, partial(back_translations, real))
+            share = back_translated_share(len(material.side(source)), lines) * len(texts) / lines
+            if made[real]:
+                one = shop.network.config.other(real)
+                losses = partial(synthetic, f"back-translation {one}-{real}", one, real, share)
+                tasks.append(Task(shop.stream(made, batch * share), losses))
+        encoders = (shop.network.language(code).encoder for code in (source, target))
+        learners = learning(shop.network) | learning(*encoders, share=PRETRAINED_SHARE)
+        return Course(tasks, learners, (source, target), weight_decay=0.05, averaged=True)
+
+    return {name: partial(course, name) for name in (PAIRS, BACK_TRANSLATIONS)}
+
+
+def _balanced(corpora: list[Texts]) -> Texts:
+    """A smaller corpus is repeated by the square root of how much smaller it is, up to four times."""
+    sizes = [len(next(iter(corpus.values()))) for corpus in corpora]
+    repeats = [min(4, round((max(sizes) / size) ** 0.5)) for size in sizes]
+    return {
+        code: [text for corpus, times in zip(corpora, repeats, strict=True) for text in corpus[code] * times]
+        for code in corpora[0]
+    }

@@ -1,0 +1,103 @@
+"""What a recipe has to work with."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from balm_core.engines.torch_engine import TorchEngine
+from balm_core.network.balm import Balm
+from balm_core.runner import Runner
+from balm_core.storage.folder import StoredModel
+from balm_core.text.lessons import Lesson, Lessons
+from balm_core.text.parts import LONGEST_PART
+from balm_core.text.pipeline import Pipeline
+from balm_core.text.tokenizer import Pieces
+from trainers.budget import Stint
+from trainers.data.material import Material, Texts
+from trainers.data.stream import Arrays, Side, Stream, thoughts_key
+from trainers.journal import Journal
+from trainers.loop.student import Student
+from trainers.settings import AnySettings
+
+LONGEST_LESSON = 72  # pieces
+Variation = Callable[[tuple[str, ...], np.random.Generator], Iterable[tuple[str, ...]]]
+
+
+@dataclass
+class Workshop:
+    settings: AnySettings
+    material: Material
+    stints: list[Stint]
+    base: StoredModel | None
+    student: Student
+    tokenizers: dict[str, Tokenizer]
+    journal: Journal
+
+    @property
+    def network(self) -> Balm:
+        return self.student.network
+
+    @cached_property
+    def pieces(self) -> dict[str, Pieces]:
+        languages = self.network.config.languages
+        return {code: Pieces(self.tokenizers[code], own.vocabulary) for code, own in languages.items()}
+
+    def stint(self, name: str) -> Stint:
+        return next(stint for stint in self.stints if stint.name == name)
+
+    def runner(self) -> Runner:
+        """The network as it is now, ready to search."""
+        return Runner(self.network.config, self.pieces, TorchEngine(self.network, str(self.student.device)))
+
+    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
+        return [result.text for result in Pipeline(self.runner(), source, target)(texts, 1, 0)]
+
+    def lessons(self, source: str, target: str) -> Lessons:
+        # Cutting a translation is guesswork. It is worth it only for a few pairs that must come out exactly.
+        longest = LONGEST_LESSON if self.material.is_held_out else LONGEST_PART
+        return Lessons(self.network.config, self.pieces, source, target, longest)
+
+    def stream(
+        self, texts: Texts, batch: float, cached: Sequence[str] = (), vary: Variation | None = None
+    ) -> Stream:
+        """Batches of one language or of pairs, with the thoughts of the `cached` languages' frozen encoders.
+
+        `vary` gives the texts that are taught in place of a row.
+        """
+        codes, sides = list(texts), list(texts.values())
+        lessons, languages = self.lessons(codes[0], codes[-1]), self.network.config.languages
+        of_row: Callable[..., list[Lesson]] = lessons if len(codes) == 2 else lessons.alone
+
+        def teach(indices: Iterable[int], random: np.random.Generator) -> list[Lesson]:
+            rows = (tuple(side[index] for side in sides) for index in indices)
+            varied = (own for row in rows for own in vary(row, random)) if vary else rows
+            return [lesson for row in varied for lesson in of_row(*row)]
+
+        def think(block: dict[str, Side]) -> Arrays:
+            return {thoughts_key(code): self._thoughts(code, block[code]) for code in cached}
+
+        limits = [min(own.longest_input, own.decoder.positions if own.decoder else 512) for own in languages.values()]
+        return Stream(
+            len(sides[0]),
+            teach,
+            {code: languages[code].vocabulary for code in codes},
+            max(1, round(batch)),
+            zlib.crc32(f"{self.settings.seed} {codes} {len(sides[0])} {batch}".encode()),
+            min(limits) + 2 if self.student.device.type == "cuda" else 0,
+            think if cached else None,
+        )
+
+    @torch.no_grad()
+    def _thoughts(self, code: str, side: Side) -> np.ndarray:
+        thoughts = np.empty((len(side.lengths), self.network.config.languages[code].thought_size), np.float16)
+        order, size = side.lengths.argsort(kind="stable"), 64 if self.student.device.type == "cpu" else 512
+        for rows in np.array_split(order, -(-len(order) // size)):
+            ids = torch.from_numpy(side.padded(rows)).to(self.student.device)
+            with self.student.autocast():
+                thoughts[rows] = self.student.encode(code, ids).cpu().numpy()
+        return thoughts
