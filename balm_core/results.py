@@ -41,7 +41,7 @@ def joined(words: list[Word]) -> str:
 def differences(text: str, other: str) -> Iterator[tuple[str, bool]]:
     """`text` in runs of whole words, each with whether `other` has something else there."""
     own, others = (re.findall(r"\s*(?:\w+(?:['’]\w+)*|[^\w\s]+)", each) for each in (text, other))
-    matcher = SequenceMatcher(None, *([word.lstrip() for word in words] for words in (own, others)))
+    matcher = SequenceMatcher(None, list(map(str.lstrip, own)), list(map(str.lstrip, others)))
     for kind, start, end, _, _ in matcher.get_opcodes():
         run = "".join(own[start:end])
         if kind != "equal" and run[:1].isspace():
@@ -76,6 +76,7 @@ class Sentence:
     start: int  # where `source` begins in the whole source text
     candidates: tuple[Candidate, ...]
     choice: int = 0
+    correction: str | None = None  # what the user typed in place of the chosen candidate
 
     @property
     def end(self) -> int:
@@ -87,11 +88,31 @@ class Sentence:
 
     @property
     def text(self) -> str:
-        return self.chosen.text
+        return self.chosen.text if self.correction is None else self.correction
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether the user changed more than spaces."""
+        return self.correction is not None and self.correction.split() != self.chosen.text.split()
 
     @property
     def warnings(self) -> tuple[Flag, ...]:
-        return self.chosen.warnings
+        return () if self.is_corrected else self.chosen.warnings
+
+    def picked(self, candidate: int) -> Self:
+        return replace(self, choice=candidate, correction=None)
+
+    def corrected(self, text: str) -> Self:
+        """With the user's text, unless that is the chosen candidate or the model's first."""
+        if text == self.candidates[0].text:
+            return self.picked(0)
+        return replace(self, correction=None if text == self.chosen.text else text)
+
+    def worded_like(self, other: "Sentence") -> Self:
+        """With the pick and the correction that the user made in another translation of this sentence."""
+        texts = [candidate.text for candidate in self.candidates]
+        choice = texts.index(other.chosen.text) if other.choice and other.chosen.text in texts else 0
+        return replace(self, choice=choice, correction=other.correction)
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,6 +144,7 @@ class Translation:
 
     def choose(self, sentence: int, candidate: int) -> Self:
         """The same translation with another candidate for one sentence."""
-        sentences = list(self.sentences)
-        sentences[sentence] = replace(sentences[sentence], choice=candidate)
-        return replace(self, sentences=tuple(sentences))
+        return self.with_sentence(sentence, self.sentences[sentence].picked(candidate))
+
+    def with_sentence(self, index: int, sentence: Sentence) -> Self:
+        return replace(self, sentences=(*self.sentences[:index], sentence, *self.sentences[index + 1 :]))

@@ -1,8 +1,7 @@
 """A text and its translation, kept in step passage by passage. No widget is involved."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import accumulate, compress, count
 from operator import ne
 
@@ -14,26 +13,12 @@ from balm_core.results import Sentence, Translation, Trouble
 from balm_core.text.layout import passages
 from balm_gui import service
 from balm_gui.state import State
+from balm_gui.translate.carry import Carry
+from balm_gui.translate.places import TARGET, Place, cut, places_in, units
 from balm_gui.worker import Job
 
 # Characters in one request. The first is small, so that something appears at once.
 FIRST_REQUEST, LATER_REQUESTS = 1_000, 8_000
-SOURCE, TARGET = 0, 1
-
-
-def units(text: str) -> int:
-    """A text's length as Qt counts it, in UTF-16 units."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-@dataclass(frozen=True)
-class Place:
-    """A translated sentence, and its span on each side in Qt's units."""
-
-    passage: int
-    index: int
-    sentence: Sentence
-    spans: tuple[tuple[int, int], tuple[int, int]]
 
 
 class Document(QObject):
@@ -45,6 +30,7 @@ class Document(QObject):
 
     replaced = Signal(int, int, str)  # the span of the target text, and what stands there now
     progressed = Signal()
+    renewed = Signal()  # another model or an empty source: the user's wording is not carried over
     failed = Signal(str)
 
     def __init__(self, state: State, parent: QObject | None = None) -> None:
@@ -60,8 +46,10 @@ class Document(QObject):
         self._shown_units: list[int] = []
         self._shown_warnings: list[int] = []
         self._first = self._next = self._end = self._stale_end = 0
-        self._chosen: dict[str, str] = {}  # the user's pick among a sentence's alternatives
-        state.model_changed.connect(self.retranslate)
+        self._carry = Carry()
+        self._model: object = None  # which model translates, on whichever device
+        self._outdated = False  # `_shown` is by an earlier one
+        state.model_changed.connect(self._model_changed)
         state.problem.connect(self.resume)  # What waited for a model that failed to load goes to the old one.
 
     @property
@@ -71,6 +59,10 @@ class Document(QObject):
     @property
     def is_complete(self) -> bool:
         return self._next == self._end
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._shown
 
     @property
     def progress(self) -> float:
@@ -95,14 +87,14 @@ class Document(QObject):
     def set_source(self, text: str) -> None:
         self._wanted = passages(text)
         self._wanted_starts = [0, *accumulate(map(units, self._wanted))]
+        self._carry.set_source(text)
         if not text:
-            self._chosen.clear()
+            self.renewed.emit()
         self.resume()
 
     def retranslate(self) -> None:
         """After a change of model, direction or beam."""
         self._shown_sources = [None] * len(self._shown)
-        self._chosen.clear()
         self.resume()
 
     def resume(self) -> None:
@@ -124,17 +116,40 @@ class Document(QObject):
         self._show([])
         self.progressed.emit()
 
-    def choose(self, place: Place, candidate: int) -> None:
-        if place not in self.places(TARGET, *place.spans[TARGET]):
-            return  # The sentence has been edited since.
-        self._chosen[place.sentence.source] = place.sentence.candidates[candidate].text
-        self._splice(
-            place.passage, place.passage + 1, [self._shown[place.passage].choose(place.index, candidate)]
-        )
+    def reword(self, place: Place, sentence: Sentence, on_screen: bool) -> None:
+        """`on_screen`: the user typed it, so the pane needs no telling."""
+        translation = self._shown[place.passage].with_sentence(place.index, sentence)
+        self._splice(place.passage, place.passage + 1, [translation])
+        if not on_screen:
+            self.replaced.emit(place.start, place.end, sentence.text)
         self.progressed.emit()
 
-    def places(self, side: int, start: int = 0, end: int = 1 << 62) -> Iterator[Place]:
-        """The up-to-date sentences of the passages that touch a span of one side, in order."""
+    def between(self, start: int, end: int) -> str:
+        """A span of the target text."""
+        starts = [0, *accumulate(self._shown_units)]
+        first, last = (bisect_right(starts, position) - 1 for position in (start, end))
+        text = "".join(translation.text for translation in self._shown[first : last + 1])
+        return cut(text, start - starts[first], end - starts[first])
+
+    def find(self, source: str, corrected: bool) -> Iterator[Place]:
+        """The up-to-date occurrences of a sentence in which the user has typed, or else has not."""
+
+        def fits(sentence: Sentence) -> bool:
+            return sentence.source == source and (sentence.correction is not None) == corrected
+
+        return (place for place in self.places(TARGET, having=fits) if fits(place.sentence))
+
+    def places(
+        self,
+        side: int,
+        start: int = 0,
+        end: int = 1 << 62,
+        having: Callable[[Sentence], object] | None = None,
+    ) -> Iterator[Place]:
+        """The up-to-date sentences of the passages that touch a span of one side, in order.
+
+        With `having`, passages without such a sentence are skipped, at little cost.
+        """
         target_starts = [0, *accumulate(self._shown_units)]
         # After the passages that are still due, the two lists are out of step by this many.
         shift = self._end - self._stale_end
@@ -144,6 +159,8 @@ class Document(QObject):
             first = bisect_right(self._wanted_starts, start) - 1
             first = first if first < self._next else max(self._next, first - shift)
         for passage in range(max(0, min(first, len(self._shown) - 1)), len(self._shown)):
+            if having and not any(map(having, self._shown[passage].sentences)):
+                continue
             if not self._next <= passage < self._stale_end:
                 starts = (
                     self._wanted_starts[passage + shift * (passage >= self._next)],
@@ -151,7 +168,7 @@ class Document(QObject):
                 )
                 if starts[side] > end:
                     return
-                yield from _places(self._shown[passage], passage, starts)
+                yield from places_in(self._shown[passage], passage, starts)
 
     def place_at(self, side: int, position: int) -> Place | None:
         """The sentence at a position, or else the one before it in the same passage, or after it."""
@@ -163,8 +180,17 @@ class Document(QObject):
         """The first sentence with a warning that begins after a target position, going round at the end."""
         if not self.warned:
             return None
-        later = (place for place in self.places(TARGET, after) if place.spans[TARGET][0] > after)
+        later = (place for place in self.places(TARGET, after) if place.start > after)
         return next((p for own in (later, self.places(TARGET)) for p in own if p.sentence.warnings), None)
+
+    def _model_changed(self) -> None:
+        assert self._state.model is not None
+        model = self._state.model.choice.folder, self._state.model.manifest
+        if model != self._model:  # The user has to see what this one says.
+            self._model, self._outdated = model, True
+            self._carry.forget()
+            self.renewed.emit()
+        self.retranslate()
 
     def _drop_job(self) -> None:
         if self._job:
@@ -188,43 +214,30 @@ class Document(QObject):
         self.progressed.emit()
 
     def _arrived(self, results: list[Translation]) -> None:
-        self._show([self._with_choices(result) for result in results])
+        self._show(results)
         self._request(LATER_REQUESTS)
 
     def _failed(self, error: BalmError) -> None:
         self.stop()
         self.failed.emit(str(error))
 
-    def _with_choices(self, result: Translation) -> Translation:
-        for index, sentence in enumerate(result.sentences):
-            texts = [candidate.text for candidate in sentence.candidates]
-            if (chosen := self._chosen.get(sentence.source)) in texts:
-                result = result.choose(index, texts.index(str(chosen)))
-        return result
-
     def _show(self, results: list[Translation]) -> None:
         start, end = self._next, self._stale_end
         self._next = self._stale_end = start + len(results)
-        self._splice(start, end, results)
-
-    def _splice(self, start: int, end: int, results: list[Translation]) -> None:
-        texts = [result.text for result in results]
+        if not self._outdated:
+            self._carry.take(self._shown[start:end])
+        self._outdated = False
         position, length = sum(self._shown_units[:start]), sum(self._shown_units[start:end])
+        text = self._splice(start, end, list(map(self._carry.give, results)))
+        if start < end or results:
+            self.replaced.emit(position, position + length, text)
+
+    def _splice(self, start: int, end: int, results: list[Translation]) -> str:
+        texts = [result.text for result in results]
         self._shown[start:end] = results
         self._shown_sources[start:end] = [result.source for result in results]
         self._shown_units[start:end] = map(units, texts)
         self._shown_warnings[start:end] = [
             sum(bool(s.warnings) for s in result.sentences) for result in results
         ]
-        if length or texts:
-            self.replaced.emit(position, position + length, "".join(texts))
-
-
-def _places(translation: Translation, passage: int, starts: tuple[int, int]) -> Iterator[Place]:
-    (source_end, target_end), seen = starts, 0
-    for index, sentence in enumerate(translation.sentences):
-        gap = units(translation.source[seen : sentence.start])
-        source_start, target_start = source_end + gap, target_end + gap
-        source_end, target_end = source_start + units(sentence.source), target_start + units(sentence.text)
-        seen = sentence.end
-        yield Place(passage, index, sentence, ((source_start, source_end), (target_start, target_end)))
+        return "".join(texts)

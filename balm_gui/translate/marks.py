@@ -1,4 +1,4 @@
-"""What is drawn on the two panes: the matching sentence, uncertain words, warnings and tooltips."""
+"""What is drawn on the two panes: the matching sentence, uncertain words, warnings, corrections."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,12 @@ from PySide6.QtCore import QObject, QPoint, QTimer, Signal
 from PySide6.QtGui import QColor, QTextCharFormat
 from PySide6.QtWidgets import QToolTip
 
+from balm_core.corrections import tidy
 from balm_core.results import Word
 from balm_gui.theme import Theme
-from balm_gui.translate.document import SOURCE, TARGET, Document, Place, units
+from balm_gui.translate.editor import Editor
 from balm_gui.translate.panes import Mark, Pane
+from balm_gui.translate.places import SOURCE, TARGET, Place, units
 from balm_gui.widgets.basics import tooltip
 
 CONFIDENT = 0.5  # A word less likely than this is shaded, and more strongly the less likely it is.
@@ -27,11 +29,11 @@ class Marker(QObject):
     current_changed = Signal()
     shaded = Signal(bool)  # whether any word in view is shaded
 
-    def __init__(self, document: Document, panes: tuple[Pane, Pane], theme: Theme, parent: QObject) -> None:
+    def __init__(self, editor: Editor, panes: tuple[Pane, Pane], theme: Theme, parent: QObject) -> None:
         super().__init__(parent)
         self.current: Place | None = None
         self._shading = True
-        self._document, self._panes, self._theme = document, panes, theme
+        self._editor, self._document, self._panes, self._theme = editor, editor.document, panes, theme
         self._side = SOURCE  # the pane whose cursor leads
         self._follow = False  # the user has moved it, so the other pane should scroll along
         self._timer = QTimer(self, singleShot=True, interval=0)
@@ -40,7 +42,7 @@ class Marker(QObject):
             pane.cursorPositionChanged.connect(lambda side=side: self._cursor_moved(side))
             pane.view_changed.connect(self.refresh)
         panes[TARGET].hovered.connect(self._explain)
-        document.progressed.connect(self.refresh)
+        self._document.progressed.connect(self.refresh)
         theme.changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -54,6 +56,12 @@ class Marker(QObject):
         for pane, (start, _) in zip(self._panes, place.spans, strict=True):
             pane.setTextCursor(pane.span(start, start))
         self._redraw()
+
+    def enter_target(self) -> None:
+        """Put the right pane's cursor in the current sentence, ready for typing."""
+        pane, place = self._panes[TARGET], self.current
+        if place and not place.start <= pane.textCursor().position() <= place.end:
+            pane.setTextCursor(pane.span(place.start, place.start))
 
     def _cursor_moved(self, side: int) -> None:
         if side == SOURCE or self._panes[side].hasFocus():
@@ -77,11 +85,10 @@ class Marker(QObject):
             for own, span in zip(marks, current.spans, strict=True):
                 own.append((*span, _background(QColor(self._theme.colors.match))))
         for place in visible:
-            if place.spans[TARGET][1] >= first and place.spans[TARGET][0] <= last:
+            if place.end >= first and place.start <= last:
                 marks[TARGET].extend(self._marks(place))
-        self.shaded.emit(
-            self._shading and any(min(p.sentence.chosen.confidences) < CONFIDENT for p in visible)
-        )
+        worded = (place.sentence.chosen for place in visible if place.sentence.correction is None)
+        self.shaded.emit(self._shading and any(min(own.confidences) < CONFIDENT for own in worded))
         for pane, own in zip(self._panes, marks, strict=True):
             pane.set_marks(own)
 
@@ -90,29 +97,48 @@ class Marker(QObject):
             for start, end, word in _words(place):
                 if word.confidence < CONFIDENT:
                     yield start, end, _background(doubt_color(self._theme, word.confidence))
-        if place.sentence.warnings:
-            look = QTextCharFormat()
-            look.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
-            look.setUnderlineColor(QColor(self._theme.colors.warning))
-            yield (*place.spans[TARGET], look)
+        colors, styles = self._theme.colors, QTextCharFormat.UnderlineStyle
+        if place.sentence.is_corrected:
+            look = _underline(styles.SingleUnderline, colors.accent)
+            look.setForeground(QColor(colors.accent))
+            yield place.start, place.end, look
+        elif place.sentence.warnings:
+            yield place.start, place.end, _underline(styles.WaveUnderline, colors.warning)
+        elif self._offer(place):
+            yield place.start, place.end, _underline(styles.DotLine, colors.accent)
+
+    def _offer(self, place: Place) -> str:
+        """The saved correction, if the pane shows something else."""
+        pair = self._editor.saved(place.sentence)
+        return pair.text if pair and pair.text != tidy(place.sentence.text) else ""
 
     def _explain(self, position: int, on_screen: QPoint) -> None:
-        place = self._document.place_at(TARGET, position)
-        for start, end, word in _words(place) if place else ():
-            if place and start <= position < end:
-                warnings = map(str, place.sentence.warnings[:5])
-                text = tooltip(f"“{word.text[:80]}”: {word.confidence:.0%} likely", *warnings)
-                QToolTip.showText(on_screen, text, self._panes[TARGET])
-                return
-        QToolTip.hideText()
+        place, lines = self._document.place_at(TARGET, position), []
+        if place and place.start <= position < place.end:
+            words = [word for start, end, word in _words(place) if start <= position < end]
+            lines += [f"“{word.text[:80]}”: {word.confidence:.0%} likely" for word in words]
+            lines += map(str, place.sentence.warnings[:5])
+            if place.sentence.is_corrected:
+                lines.append(f"Your wording. The model wrote: {place.sentence.candidates[0].text[:300]}")
+            if offer := self._offer(place):
+                lines.append(f"Your saved correction: {offer[:300]}")
+        QToolTip.showText(on_screen, tooltip(*lines) if lines else "", self._panes[TARGET])
 
 
 def _words(place: Place) -> Iterator[tuple[int, int, Word]]:
-    start = place.spans[TARGET][0]
-    for word in place.sentence.chosen.words:
+    """The model's words. A sentence in which the user has typed has none."""
+    start = place.start
+    for word in place.sentence.chosen.words if place.sentence.correction is None else ():
         end = start + units(word.text)
         yield start, end, word
         start = end + 1
+
+
+def _underline(style: QTextCharFormat.UnderlineStyle, color: str) -> QTextCharFormat:
+    look = QTextCharFormat()
+    look.setUnderlineStyle(style)
+    look.setUnderlineColor(QColor(color))
+    return look
 
 
 def _background(color: QColor) -> QTextCharFormat:

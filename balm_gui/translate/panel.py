@@ -11,11 +11,14 @@ from balm_core import paths
 from balm_core.limits import DEFAULT_BEAM, WIDEST_BEAM
 from balm_gui.state import State
 from balm_gui.theme import Theme
-from balm_gui.translate.details import Alternatives, Warnings
-from balm_gui.translate.document import TARGET, Document
+from balm_gui.translate.corrections import CorrectionsBar
+from balm_gui.translate.details import Details
+from balm_gui.translate.document import Document
+from balm_gui.translate.editor import Editor
 from balm_gui.translate.files import Files
 from balm_gui.translate.marks import Marker
-from balm_gui.translate.panes import SourcePane, TargetPane
+from balm_gui.translate.panes import SourcePane
+from balm_gui.translate.target import TargetPane
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Card, action, button, label
 
@@ -31,9 +34,11 @@ class TranslatePanel(QSplitter):
         super().__init__(Qt.Orientation.Vertical)
         self._state, self._banner = state, banner
         self.document = Document(state, self)
-        self.source, self.target = SourcePane(), TargetPane()
-        self.alternatives, self.warnings = Alternatives(theme), Warnings(theme)
-        self.marker = Marker(self.document, (self.source, self.target), theme, self)
+        self.editor = Editor(self.document, self)
+        self.source, self.target = SourcePane(), TargetPane(self.editor)
+        self.marker = Marker(self.editor, (self.source, self.target), theme, self)
+        self.details = Details(self.editor, self.marker, theme)
+        self.corrections = CorrectionsBar(self.editor, theme, banner)
         self.files = Files(state, banner, self)
         self._typing = QTimer(self, singleShot=True, interval=TYPING_DELAY)
         self._create_actions(theme)
@@ -52,7 +57,8 @@ class TranslatePanel(QSplitter):
         return self.document.is_complete and not (self._typing.isActive() or self.source.is_filling)
 
     def may_close(self) -> bool:
-        return True
+        """Save a correction in progress. If that fails, the user decides."""
+        return self.corrections.may_close()
 
     def set_beam(self, beam: int) -> None:
         self._state.settings.setValue("translate/beam", beam)
@@ -78,16 +84,14 @@ class TranslatePanel(QSplitter):
         self.clear_action = action(self, "C&lear", lambda: self.source.set_text(""), "Ctrl+L")
         self.swap_action = action(self, "S&wap direction", self._swap, "Ctrl+Shift+S", "Swap")
         self.stop_action = action(self, "&Cancel", self._stop, "Esc")
-        self.warning_action = action(self, "Next &warning", self._next_warning, "F8")
-        self.alternative_action = action(self, "Next &alternative", self._next_alternative, "Alt+Down")
+        self.warning_action = self.details.warning_action
+        self.alternative_action = self.details.alternative_action
+        self.corrections_action = self.corrections.list_action
         self.shade_action = action(self, "&Shade uncertain words", self._shading_toggled)
         self.shade_action.setCheckable(True)
-        self.corrections_action = action(self, "C&orrections…", lambda: None)
-        self.corrections_action.setEnabled(False)
         for name in ("open", "save", "copy", "swap"):
             theme.give_icon(getattr(self, f"{name}_action"), name)
         theme.give_icon(self.clear_action, "close")
-        theme.give_icon(self.warning_action, "warning", "warning")
 
     def _lay_out(self) -> None:
         self._legend = label("uncertain word", "legend")
@@ -102,17 +106,11 @@ class TranslatePanel(QSplitter):
         self._target_card = Card(
             "Translation", self.target, self._legend, *map(button, (self.copy_action, self.save_action))
         )
-        self._warning_button = button(self.warning_action, role="warning")
-        self.texts, self.details = QSplitter(), QSplitter()
+        self._target_card.layout().addWidget(self.corrections)  # type: ignore[union-attr]
+        self.texts = QSplitter()
         for splitter, cards in (
             (self.texts, (self._source_card, self._target_card)),
-            (
-                self.details,
-                (
-                    Card("Warnings", self.warnings, self._warning_button),
-                    Card("Alternatives", self.alternatives, label("confidence", "muted")),
-                ),
-            ),
+            (self.details, ()),
             (self, (self.texts, self.details)),
         ):
             splitter.setChildrenCollapsible(False)
@@ -139,14 +137,18 @@ class TranslatePanel(QSplitter):
         self.source.refused.connect(self._banner.say)
         self.source.file_dropped.connect(lambda name: self.files.open(Path(name)))
         self._typing.timeout.connect(self._read_source)
-        self.document.replaced.connect(self.target.replace)
+        self.target.refused.connect(self.announced)
+        self.target.tabbed_into.connect(self.marker.enter_target)
+        self.corrections.changed.connect(self.marker.refresh)
+        self.corrections.announced.connect(self.announced)
+        self.corrections.finetune_requested.connect(
+            lambda path: self.finetune_requested.emit(path, self.document.reverse)
+        )
         self.document.progressed.connect(self._update_actions)
         self.document.failed.connect(
             lambda message: self._banner.say(message, "Try again", self.document.resume)
         )
-        self.marker.current_changed.connect(self._show_details)
         self.marker.shaded.connect(self._legend.setVisible)
-        self.alternatives.chosen.connect(self._choose)
         self.files.opened.connect(self.source.set_text)
         self.files.saved.connect(lambda name: self.announced.emit(f"Saved {name}"))
 
@@ -168,6 +170,7 @@ class TranslatePanel(QSplitter):
         ):
             card.title.setText(name)
             pane.setAccessibleName(name)
+        self.corrections.set_direction((source, target), names)
         self.source.setPlaceholderText(f"Type or paste {names[0]}")
         self.source.set_examples(json.loads(paths.resource("examples.json").read_bytes()).get(source, []))
         self._update_actions()
@@ -182,29 +185,6 @@ class TranslatePanel(QSplitter):
         self.swap_action.setEnabled(bool(config and all(map(config.translates_from, config.languages))))
         if self.document.is_busy or self.document.is_complete:
             self._banner.withdraw(self.document.resume)
-        warned = self.document.warned
-        self.warning_action.setEnabled(warned > 0)
-        self.warning_action.setIconText(f"{warned:,} sentence{'s' * (warned != 1)} to check")
-        self._warning_button.setVisible(warned > 0)
-
-    def _show_details(self) -> None:
-        sentence = self.marker.current.sentence if self.marker.current else None
-        self.alternatives.show_sentence(sentence)
-        self.warnings.show_sentence(sentence)
-        self.alternative_action.setEnabled(bool(sentence and len(sentence.candidates) > 1))
-
-    def _choose(self, candidate: int) -> None:
-        if self.marker.current:
-            self.document.choose(self.marker.current, candidate)
-
-    def _next_alternative(self) -> None:
-        if place := self.marker.current:
-            self._choose((place.sentence.choice + 1) % len(place.sentence.candidates))
-
-    def _next_warning(self) -> None:
-        current = self.marker.current
-        if place := self.document.next_warning(current.spans[TARGET][0] if current else -1):
-            self.marker.go_to(place)
 
     def _shading_toggled(self) -> None:
         self._state.settings.setValue("translate/shading", int(self.shade_action.isChecked()))

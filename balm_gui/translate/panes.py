@@ -1,4 +1,4 @@
-"""The two text panes."""
+"""What the two text panes share, and the left one."""
 
 from collections.abc import Iterable
 
@@ -66,22 +66,6 @@ class Pane(QPlainTextEdit):
             self.hovered.emit(self.cursorForPosition(event.pos()).position(), event.globalPos())
             return True
         return super().viewportEvent(event)
-
-
-class TargetPane(Pane):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setReadOnly(True)
-        self.setUndoRedoEnabled(False)
-        flags = Qt.TextInteractionFlag
-        self.setTextInteractionFlags(flags.TextSelectableByMouse | flags.TextSelectableByKeyboard)
-
-    def replace(self, start: int, end: int, text: str) -> None:
-        cursor, scroll = self.textCursor().position(), self.verticalScrollBar().value()
-        self.span(start, end).insertText(text)
-        if start <= cursor <= end:  # Qt has pushed the cursor to the end of the new text.
-            self.setTextCursor(self.span(cursor, cursor))
-            self.verticalScrollBar().setValue(scroll)
 
 
 class SourcePane(Pane):

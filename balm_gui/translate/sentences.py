@@ -13,6 +13,7 @@ from balm_gui.theme import Theme
 Index = QModelIndex | QPersistentModelIndex
 
 LONGEST_CELL = 600  # characters
+KEPT_LAYOUTS = 400  # cells; more than a screen holds
 _ROOT = QModelIndex()
 
 
@@ -72,6 +73,8 @@ class _Painter(QStyledItemDelegate):
     def __init__(self, table: "SentenceTable", theme: Theme) -> None:
         super().__init__(table)
         self._table, self._theme = table, theme
+        self._layouts: dict[Cell, QTextDocument] = {}
+        theme.changed.connect(self._forget)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors, room = self._theme.colors, option.rect
@@ -87,8 +90,21 @@ class _Painter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._laid_out(index).size().toSize()
 
+    def _forget(self) -> None:
+        self._layouts.clear()
+
     def _laid_out(self, index: Index) -> QTextDocument:
-        cell, colors = self._table.sentences.cell(index), self._theme.colors
+        cell, width = self._table.sentences.cell(index), self._table.columnWidth(index.column())
+        if len(self._layouts) > KEPT_LAYOUTS:
+            self._forget()
+        if (document := self._layouts.get(cell)) is None:
+            document = self._layouts[cell] = self._written(cell)
+        if document.textWidth() != width:
+            document.setTextWidth(width)
+        return document
+
+    def _written(self, cell: Cell) -> QTextDocument:
+        colors = self._theme.colors
         plain = QTextCharFormat()
         plain.setForeground(QColor(getattr(colors, cell.color)))
         marked = QTextCharFormat(plain)
@@ -99,7 +115,6 @@ class _Painter(QStyledItemDelegate):
         runs = [(text, False)] if cell.against is None else differences(text, shortened(cell.against))
         for run, differs in runs:
             cursor.insertText(run, marked if differs else plain)
-        document.setTextWidth(self._table.columnWidth(index.column()))
         return document
 
 
@@ -127,6 +142,15 @@ class SentenceTable(QTableView):
         header.setSectionsClickable(False)
         header.sectionResized.connect(self._forget_heights)
         sentences.modelReset.connect(self._forget_heights)
+
+    def show_in_place(self, records: Sequence[Any]) -> None:
+        """Other records, at the same row of the list."""
+        top, current = self.rowAt(0), self.currentIndex()
+        row, column = min(current.row(), len(records) - 1), current.column()
+        self.sentences.show(records)
+        self.updateGeometries()
+        self.setCurrentIndex(self.sentences.index(row, column))
+        self.scrollTo(self.sentences.index(top, 0), QTableView.ScrollHint.PositionAtTop)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         row, rows = max(0, self.rowAt(0)), self.sentences.rowCount()

@@ -97,9 +97,9 @@ def test_exactly_the_uncertain_words_are_shaded(panel, enter):
 
 def test_a_clicked_alternative_is_used_copied_and_kept_while_typing(qtbot, window, panel, enter, settle):
     enter("Der Hund schläft.")
-    second = panel.alternatives.item(1, 1).text()
-    row = panel.alternatives.visualItemRect(panel.alternatives.item(1, 1))
-    qtbot.mouseClick(panel.alternatives.viewport(), Qt.MouseButton.LeftButton, pos=row.center())
+    second = panel.details.alternatives.item(1, 1).text()
+    row = panel.details.alternatives.visualItemRect(panel.details.alternatives.item(1, 1))
+    qtbot.mouseClick(panel.details.alternatives.viewport(), Qt.MouseButton.LeftButton, pos=row.center())
     assert panel.target.text() == second
     panel.source.span(99, 99).insertText(" Es schneit.")
     settle(window)
@@ -112,12 +112,12 @@ def test_a_warning_is_underlined_counted_and_reached_by_its_shortcut(qtbot, wind
     assert marked(panel.target, wavy=True) == ["Поезд опаздывает."]
     assert panel.warning_action.iconText() == "1 sentence to check"
     qtbot.keyClick(window, Qt.Key.Key_F8)
-    assert "cannot read" in panel.warnings.item(0, 1).text()
+    assert "cannot read" in panel.details.warnings.item(0, 1).text()
 
 
 def test_markup_stays_text_in_panes_lists_and_tooltips(panel, enter):
     assert "<b>" in enter("Der Preis ist <b>hoch</b> und fair.")
-    assert "<b>" in panel.warnings.item(0, 1).text()
+    assert "<b>" in panel.details.warnings.item(0, 1).text()
     point = point_at(panel.target, "<b>")
     QApplication.sendEvent(panel.target.viewport(), QHelpEvent(QEvent.Type.ToolTip, point, point))
     assert "“<b>”, “</b>”" in QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()

@@ -1,0 +1,122 @@
+"""The line under the translation: how many corrections there are, their list, and Fine-tune."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from balm_gui.theme import Theme
+from balm_gui.translate.book import Book
+from balm_gui.translate.editor import Editor
+from balm_gui.translate.listing import CorrectionList
+from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.basics import Line, action, button, row
+
+
+class CorrectionsBar(QWidget):
+    changed = Signal()
+    announced = Signal(str)
+    finetune_requested = Signal(str)  # the file
+
+    def __init__(self, editor: Editor, theme: Theme, banner: Banner) -> None:
+        super().__init__()
+        self.listing: CorrectionList | None = None
+        self._editor, self._theme, self._banner = editor, theme, banner
+        self._books: dict[tuple[str, str], Book] = {}
+        self._names: list[str] = []
+        self.list_action = action(self, "C&orrections…", self._open_list)
+        self.list_action.setToolTip("View, edit and export your corrections")
+        self.finetune_action = action(self, "Fine-tune", self._finetune)
+        self.finetune_action.setToolTip(
+            "Train a copy of this model on your corrections, then compare the two"
+        )
+        self.hint = Line()
+        self.count, self.finetune = (
+            button(self.list_action, role="link"),
+            button(self.finetune_action, role="link"),
+        )
+        layout = row(self.hint, self.count, self.finetune)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        self.setLayout(layout)
+        self.setMinimumHeight(self.count.sizeHint().height())  # The text stays put when the buttons appear.
+        editor.document.progressed.connect(self._refresh)
+        app = QGuiApplication.instance()
+        assert isinstance(app, QGuiApplication)
+        app.applicationStateChanged.connect(self._sync)  # Another window may have saved meanwhile.
+        self._refresh()
+
+    def set_direction(self, direction: tuple[str, str], names: list[str]) -> None:
+        if direction not in self._books:
+            book = self._books[direction] = Book(*direction, self)
+            book.changed.connect(self._refresh)
+            book.changed.connect(self.changed)
+            book.saved.connect(lambda: self.announced.emit("Corrections saved"))
+            book.troubled.connect(lambda: self._show_trouble(book))
+        self._editor.book, self._names = self._books[direction], names
+        self._editor.book.sync()
+        self._refresh()
+
+    def may_close(self) -> bool:
+        if self.listing:
+            self.listing.close()
+        while failed := [book for book in self._books.values() if not book.flush()]:
+            buttons = QMessageBox.StandardButton
+            count = sum(book.unsaved for book in failed)
+            box = QMessageBox(
+                QMessageBox.Icon.Warning,
+                "Corrections are not saved",
+                f"{failed[0].error}\n\nClosing now loses {count:,} change{'s' * (count != 1)} to your "
+                "corrections. The list of corrections can export them to another place.",
+                buttons.Retry | buttons.Discard | buttons.Cancel,
+                self,
+            )
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.setDefaultButton(buttons.Cancel)
+            answer = box.exec()
+            box.deleteLater()
+            if answer != buttons.Retry:
+                return answer == buttons.Discard
+        return True
+
+    def _sync(self) -> None:
+        for book in self._books.values():
+            book.sync()
+
+    def _show_trouble(self, book: Book) -> None:
+        self._banner.withdraw(book.sync)
+        if book.error:
+            held = " Your latest corrections are only in this window." * bool(book.unsaved)
+            self._banner.say(book.error + held, "Try again", book.sync)
+        elif book.damage:
+            self._banner.say(book.damage)
+
+    def _refresh(self) -> None:
+        book = self._editor.book
+        count = len(book.pairs) if book else 0
+        self.list_action.setEnabled(book is not None)
+        self.list_action.setIconText(f"{count:,} correction{'s' * (count != 1)}")
+        self.finetune_action.setEnabled(count > 0)
+        self.count.setVisible(count > 0)
+        self.finetune.setVisible(count > 0)
+        hint = "Type to correct" if count else "Click a sentence and type to correct it"
+        self.hint.setText("" if self._editor.document.is_empty else hint)
+
+    def _open_list(self) -> None:
+        if (book := self._editor.book) is None:
+            return
+        if self.listing and self.listing.book is not book:
+            self.listing.close()
+            self.listing.deleteLater()
+            self.listing = None
+        self.listing = self.listing or CorrectionList(book, self._names, self._theme, self.window())
+        book.sync()
+        self.listing.show()
+        self.listing.raise_()
+        self.listing.activateWindow()
+
+    def _finetune(self) -> None:
+        if (book := self._editor.book) and book.flush() and not book.error:
+            self.finetune_requested.emit(str(book.file.path))
+        elif book:
+            self._show_trouble(book)
