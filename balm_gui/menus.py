@@ -31,6 +31,7 @@ def build_menus(window: "MainWindow") -> None:
     menu = bar.addMenu("&File")
     menu.addActions([panel.open_action, panel.save_action])
     menu.addSeparator()
+    menu.addAction(action(window, "&New training run", window.train.new_run, "Ctrl+N"))
     menu.addAction(action(window, "Open &model folder…", window.model_picker.browse, "Ctrl+Shift+O"))
     menu.addSeparator()
     menu.addAction(action(window, "&Quit", window.close, "Ctrl+Q"))
@@ -47,20 +48,24 @@ def build_menus(window: "MainWindow") -> None:
     menu = bar.addMenu("&Translate")
     menu.addActions([panel.swap_action, panel.alternative_action, panel.warning_action, panel.stop_action])
     menu.addSeparator()
+    menu.addAction(panel.corrections_action)
     searches = {"&Greedy: fastest, no alternatives": 1, "Beam of &4": 4, "Beam of &8: more alternatives": 8}
     add_choices(menu.addMenu("&Search"), searches, panel.document.beam, panel.set_beam)
 
     menu = bar.addMenu("&View")
+    menu.addAction(action(window, "Tr&anslate", partial(window.show_panel, panel), "Ctrl+1"))
+    menu.addAction(action(window, "Trai&n", partial(window.show_panel, window.train), "Ctrl+2"))
+    menu.addSeparator()
     menu.addAction(panel.shade_action)
     themes = {"Like the &system": "system", "&Light": "light", "&Dark": "dark"}
     add_choices(menu.addMenu("&Theme"), themes, window.theme.mode, window.set_theme)
     menu.addSeparator()
     larger = action(window, "&Larger text", partial(panel.zoom, 1))
     larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-    menu.addAction(larger)
-    menu.addAction(action(window, "S&maller text", partial(panel.zoom, -1), _KEYS.ZoomOut))
-    menu.addAction(action(window, "&Usual text size", partial(panel.zoom, None), "Ctrl+0"))
-    menu.addAction(action(window, "&Reset layout", panel.reset_layout))
+    smaller = action(window, "S&maller text", partial(panel.zoom, -1), _KEYS.ZoomOut)
+    for size in (larger, smaller, action(window, "&Usual text size", partial(panel.zoom, None), "Ctrl+0")):
+        menu.addAction(window.translating.addAction(size))
+    menu.addAction(action(window, "&Reset layout", window.reset_layout))
 
     menu = bar.addMenu("&Help")
     menu.addActions([window.model_action, action(window, "&About BALM", partial(about_balm, window))])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
 from balm_core import paths
 from balm_core.errors import BalmError
@@ -68,6 +68,10 @@ class State(QObject):
     def number(self, key: str, default: int) -> int:
         text = self.text(key)
         return int(text) if text.removeprefix("-").isdecimal() else default
+
+    def stored(self, key: str) -> QByteArray:
+        value = self.settings.value(key)
+        return value if isinstance(value, QByteArray) else QByteArray()
 
     def _recent(self) -> list[Path]:
         return [Path(line) for line in self.text("model/recent").split("\n") if line]

@@ -1,7 +1,7 @@
 """The main window: a header with the panels' tabs and the pickers, a banner, the panels, a status bar."""
 
-from PySide6.QtCore import QByteArray, QSize
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
@@ -16,6 +16,7 @@ from balm_gui.menus import build_menus
 from balm_gui.service import Choice
 from balm_gui.state import State
 from balm_gui.theme import Theme
+from balm_gui.train.tab import TrainTab
 from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.about import about_model
 from balm_gui.widgets.banner import Banner
@@ -37,17 +38,29 @@ class MainWindow(QMainWindow):
         self.model_picker, self.device_picker = ModelPicker(state), DevicePicker(state)
         self.model_action = action(self, "About this &model", self._about_model)
         self.model_action.setEnabled(False)
-        self.tabs, self._panels = QTabBar(autoHide=True, drawBase=False), QStackedWidget()
-        self.tabs.currentChanged.connect(self._panels.setCurrentIndex)
+        self.tabs, self._panels = QTabBar(drawBase=False), QStackedWidget()
         self._description = Line()
         self._lay_out()
 
         self.translate = TranslatePanel(state, self.theme, self.banner)
         self.add_panel("Translate", self.translate)
+        self.train = TrainTab(state, self.theme, self.banner)
+        self.add_panel("Train", self.train)
         self.status = StatusBar(state, self.translate.stop_action)
         self.setStatusBar(self.status)
+        # These act on the Translate panel, so they are off while it cannot be seen.
+        self.translating = QActionGroup(self)
+        self.translating.setExclusive(False)
+        for own in self.translate.findChildren(QAction):
+            if not own.shortcut().isEmpty():
+                self.translating.addAction(own)
         build_menus(self)
 
+        self.tabs.currentChanged.connect(self._turn)
+        self.translate.finetune_requested.connect(self.train.finetune)
+        self.train.wanted.connect(lambda: self.show_panel(self.train))
+        self.train.summarized.connect(self.status.show_training)
+        self.status.training.clicked.connect(self.train.show_news)
         self.translate.announced.connect(self.status.announce)
         self.translate.document.progressed.connect(self._show_progress)
         state.model_changed.connect(self._show_model)
@@ -56,22 +69,36 @@ class MainWindow(QMainWindow):
         self.translate.setFocus()
 
     def add_panel(self, title: str, panel: QWidget) -> None:
-        """The tabs appear once there is a second panel."""
         self._panels.addWidget(panel)
         self.tabs.addTab(title)
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.tabs.setCurrentIndex(self._panels.indexOf(panel))
+
+    def reset_layout(self) -> None:
+        self.translate.reset_layout()
+        self.train.reset_layout()
 
     def set_theme(self, mode: str) -> None:
         self.state.settings.setValue("window/theme", mode)
         self.theme.set_mode(mode)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self.translate.may_close() and self.train.may_close()):
+            event.ignore()
+            return
         settings = self.state.settings
         settings.setValue("window/geometry", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         settings.sync()
+        self.train.shut_down()
         self.state.worker.close()
         super().closeEvent(event)
+
+    def _turn(self, index: int) -> None:
+        self._panels.setCurrentIndex(index)
+        self.translating.setEnabled(self._panels.currentWidget() is self.translate)
 
     def _lay_out(self) -> None:
         header = row(
@@ -93,10 +120,7 @@ class MainWindow(QMainWindow):
         layout.addWidget(self._panels, 1)
 
     def _restore_layout(self) -> None:
-        def stored(key: str) -> QByteArray:
-            value = self.state.settings.value(key)
-            return value if isinstance(value, QByteArray) else QByteArray()
-
+        stored = self.state.stored
         if not self.restoreGeometry(stored("window/geometry")):
             self.resize(self.screen().availableSize().boundedTo(QSize(1080, 680)))
         for splitter in self.findChildren(QSplitter):

@@ -1,4 +1,4 @@
-"""The window's side of the model's process. Everything here runs on the GUI thread, and never waits."""
+"""The window's side of a child process. Everything here runs on the GUI thread, and never waits."""
 
 import pickle
 import sys
@@ -7,10 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QProcess
+from PySide6.QtCore import QObject, QProcess, QTimer
 
 from balm_core.errors import BalmError
 from balm_gui.service import HEADER, pack
+
+PATIENCE = 1000  # milliseconds that an abandoned job may go on
 
 
 @dataclass(eq=False)
@@ -32,12 +34,19 @@ class Worker(QObject):
         super().__init__(parent)
         self._waiting: deque[Job] = deque()
         self._running: Job | None = None
+        self._is_dying = False
         self._received = bytearray()
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        self._patience.timeout.connect(self._kill_unwanted)
         self.process = QProcess(self)
         self.process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         self.process.readyReadStandardOutput.connect(self._read)
         self.process.finished.connect(self._died)
         self.process.errorOccurred.connect(self._check_start)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._running is not None
 
     def submit(
         self,
@@ -51,11 +60,22 @@ class Worker(QObject):
         self._start_next()
         return job
 
+    def abandon(self, job: Job) -> None:
+        """Cancel it, and end the process if it keeps later jobs waiting for long."""
+        job.cancel()
+        if job is self._running:
+            self._patience.start()
+
     def close(self) -> None:
         self._waiting.clear()
         self._running = None
         self.process.kill()
         self.process.waitForFinished()
+
+    def _kill_unwanted(self) -> None:
+        if self._running and self._running.cancelled:
+            self._is_dying = True  # An answer that is on its way must not start the next job in this process.
+            self.process.kill()
 
     def _start_next(self) -> None:
         while self._waiting and self._running is None:
@@ -71,7 +91,7 @@ class Worker(QObject):
     def _read(self) -> None:
         self._received += self.process.readAllStandardOutput().data()
         size = len(self._received) - HEADER.size
-        if size >= 0 and size == HEADER.unpack_from(self._received)[0]:
+        if not self._is_dying and size >= 0 and size == HEADER.unpack_from(self._received)[0]:
             self._finish(pickle.loads(self._received[HEADER.size :]))
 
     def _check_start(self, error: QProcess.ProcessError) -> None:
@@ -79,11 +99,13 @@ class Worker(QObject):
             self._died()
 
     def _died(self) -> None:
-        self._finish(BalmError("The model's process stopped unexpectedly, perhaps for lack of memory."))
+        self._is_dying = False
+        self._finish(BalmError("The background process stopped unexpectedly, perhaps for lack of memory."))
 
     def _finish(self, answer: object) -> None:
         job, self._running = self._running, None
         self._received.clear()
+        self._patience.stop()
         self._start_next()
         if job and not job.cancelled:
             (job.failed if isinstance(answer, BalmError) else job.done)(answer)  # type: ignore[arg-type]

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from balm_gui.theme import Theme
-from balm_gui.widgets.basics import action, button, label, row
+from balm_gui.widgets.basics import action, button, paragraph, row
 
 
 class Banner(QFrame):
@@ -14,10 +13,7 @@ class Banner(QFrame):
         super().__init__()
         self.setProperty("role", "banner")
         self._remedy: Callable[[], object] | None = None
-        self.message = label()
-        self.message.setWordWrap(True)
-        self.message.setMinimumWidth(1)  # A long path must not widen the window.
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.message = paragraph()
         self.remedy = QPushButton()
         self.remedy.clicked.connect(self._apply_remedy)
         dismiss = action(self, "Dismiss", self.hide)

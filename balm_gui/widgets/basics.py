@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QMenu,
     QSizePolicy,
+    QSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -25,6 +27,22 @@ def label(text: str = "", role: str = "") -> QLabel:
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
     widget.setProperty("role", role)
     return widget
+
+
+def paragraph(text: str = "", role: str = "") -> QLabel:
+    """A label that wraps, and whose text can be copied."""
+    widget = label(text, role)
+    widget.setWordWrap(True)
+    widget.setMinimumWidth(1)  # A long path must not widen the window.
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
 
 
 def tooltip(*lines: str) -> str:
@@ -60,6 +78,21 @@ def button(own: QAction, with_text: bool = True, role: str = "") -> QToolButton:
     return widget
 
 
+def menu_button(text: str, menu: QMenu) -> QToolButton:
+    widget = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setProperty("role", "menu")
+    widget.setMenu(menu)
+    return widget
+
+
+def slider(name: str, maximum: int) -> QSlider:
+    widget = QSlider(Qt.Orientation.Horizontal)
+    widget.setAccessibleName(name)
+    widget.setMaximum(maximum)
+    widget.setFixedWidth(120)
+    return widget
+
+
 def add_choices(
     menu: QMenu, choices: Mapping[str, Value], current: Value, chosen: Callable[[Value], None]
 ) -> None:
@@ -85,16 +118,31 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
 class Line(QLabel):
     """One line of text that takes the room it is given, and ends in an ellipsis if that is too little."""
 
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, text: str = "", role: str = "muted") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, _: QPaintEvent) -> None:
-        room = self.rect().adjusted(4, 0, -12, 0)
+        room = self.rect().adjusted(4, 0, -4, 0)
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
         with QPainter(self) as painter:
-            painter.setPen(self.palette().placeholderText().color())
+            painter.setPen(self.palette().windowText().color())
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)
+
+
+class Choices(QComboBox):
+    """A long entry does not widen it, and scrolling past it does not change it."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(12)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
 
 
 class Card(QFrame):

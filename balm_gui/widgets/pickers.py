@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog
 
 from balm_gui.state import State
-from balm_gui.widgets.basics import tooltip
+from balm_gui.widgets.basics import Choices, tooltip
 
 _BROWSE = "browse"
 
@@ -15,14 +15,29 @@ def device_name(device: str) -> str:
     return "Apple GPU (MPS)" if device == "mps" else "CPU" if device == "cpu" else f"GPU ({device.upper()})"
 
 
-class _Picker(QComboBox):
+def fill_models(choices: QComboBox, state: State, current: Path | None) -> None:
+    choices.clear()
+    choices.addItem("Starter", "")
+    for folder in dict.fromkeys(filter(None, [*state.known_models(), current])):
+        choices.addItem(folder.name, str(folder))
+        choices.setItemData(choices.count() - 1, tooltip(str(folder)), Qt.ItemDataRole.ToolTipRole)
+    choices.insertSeparator(choices.count())
+    choices.addItem("Open a model folder…", _BROWSE)
+    choices.setCurrentIndex(choices.findData(str(current or "")))
+    choices.view().setMinimumWidth(choices.view().sizeHintForColumn(0) + 24)
+
+
+def picked_model(choices: QComboBox) -> str | None:
+    """A folder, empty for the starter, or None if the user went to look for one and gave up."""
+    if (folder := choices.currentData()) != _BROWSE:
+        return folder
+    return QFileDialog.getExistingDirectory(choices, "Open a model folder") or None
+
+
+class _Picker(Choices):
     def __init__(self, state: State, name: str) -> None:
-        super().__init__()
+        super().__init__(name)
         self._state = state
-        self.setAccessibleName(name)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(12)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.activated.connect(self._picked)
         state.loading_changed.connect(self._fill)
         self._fill()
@@ -39,26 +54,15 @@ class ModelPicker(_Picker):
         super().__init__(state, "Model")
 
     def browse(self) -> None:
-        self._fill()
-        if folder := QFileDialog.getExistingDirectory(self, "Open a model folder"):
-            self._state.pick_model(Path(folder))
+        self.setCurrentIndex(self.findData(_BROWSE))
+        self._picked()
 
     def _fill(self) -> None:
-        self.clear()
-        self.addItem("Starter", "")
-        current = self._state.choice.folder
-        for folder in dict.fromkeys(filter(None, [*self._state.known_models(), current])):
-            self.addItem(folder.name, str(folder))
-            self.setItemData(self.count() - 1, tooltip(str(folder)), Qt.ItemDataRole.ToolTipRole)
-        self.insertSeparator(self.count())
-        self.addItem("Open a model folder…", _BROWSE)
-        self.setCurrentIndex(self.findData(str(current or "")))
-        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        fill_models(self, self._state, self._state.choice.folder)
 
     def _picked(self) -> None:
-        folder = self.currentData()
-        if folder == _BROWSE:
-            self.browse()
+        if (folder := picked_model(self)) is None:
+            self._fill()
         else:
             self._state.pick_model(Path(folder) if folder else None)
 

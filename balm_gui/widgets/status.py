@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from balm_gui.state import State
 from balm_gui.widgets.basics import button, label
@@ -22,11 +22,16 @@ class StatusBar(QStatusBar):
         self.bar.setFixedWidth(160)
         self.cancel = button(cancel)
         self.cancel.setMaximumHeight(26)
+        self.training = QToolButton()
+        self.training.setToolTip("Show the run")
+        self.training.setProperty("role", "link")
+        self.training.setMaximumHeight(26)
         self.setContentsMargins(14, 0, 14, 2)
         self.setMinimumHeight(32)
         self.addWidget(self.activity)
-        for widget in (self.bar, self.cancel, self.device):
+        for widget in (self.bar, self.cancel, self.training, self.device):
             self.addPermanentWidget(widget)
+        self.training.hide()
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
         self._patience.timeout.connect(self._refresh)
         state.loading_changed.connect(self._refresh)
@@ -34,6 +39,10 @@ class StatusBar(QStatusBar):
 
     def announce(self, message: str) -> None:
         self.showMessage(message, MESSAGE_TIME)
+
+    def show_training(self, text: str) -> None:
+        self.training.setText(text)
+        self.training.setVisible(bool(text))
 
     def set_progress(self, progress: float | None) -> None:
         """From 0 to 1, or None when there is no work."""

@@ -1,0 +1,102 @@
+"""All that a run has said so far, read in slices and then followed."""
+
+from collections import defaultdict
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from balm_core.errors import BalmError
+from balm_gui.train.series import Series
+from balm_gui.train.watched import Watched
+from trainers.events import Ending, Event, Note, Phase, Step, Validation
+from trainers.runs import Follower
+
+VALIDATION_LOSS, BLEU, RATE = "Validation loss", "Validation BLEU", "Learning rate"
+BYTES = 1 << 17  # at a time: a few milliseconds
+REPORTED_AT = 50_000  # events
+
+
+def loss_title(name: str) -> str:
+    return f"{name[:1].upper()}{name[1:]} loss".replace("_", " ")
+
+
+class History(QObject):
+    changed = Signal()
+
+    def __init__(self, watched: Watched, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.watched = watched
+        self._follower = Follower(watched.run)
+        self._clear()
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._read)
+        self._timer.start(0)
+        watched.changed.connect(self._wake)
+
+    @property
+    def is_loading(self) -> bool:
+        return self._timer.isActive()
+
+    @property
+    def last_step(self) -> int:
+        return int(max((own.steps[-1] for own in self.series.values() if own), default=0))
+
+    def phase_at(self, step: int) -> str:
+        return next((phase.name for phase in reversed(self.phases) if phase.step < step), "")
+
+    def close(self) -> None:
+        self._timer.stop()
+        self.watched.changed.disconnect(self._wake)
+        self.deleteLater()
+
+    def _clear(self) -> None:
+        self.series: dict[str, Series] = {}
+        self.phases: list[Phase] = []
+        self.validations: list[Validation] = []
+        self.notes: list[str] = []
+        self.fault = ""  # why the rest cannot be read
+        self._unreported = 0
+
+    def _wake(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start(0)
+
+    def _read(self) -> None:
+        try:
+            rewound, events = self._follower.read(BYTES)
+        except BalmError as error:
+            self.fault = str(error)
+            self.changed.emit()
+            return
+        if rewound:
+            self._clear()
+        self._take(events)
+        self._unreported += len(events) + rewound
+        if events:
+            self._timer.start(0)
+        # While a long file loads, drawing every slice would take longer than reading it.
+        if self._unreported > (REPORTED_AT if events else 0):
+            self._unreported = 0
+            self.changed.emit()
+
+    def _take(self, events: list[Event]) -> None:
+        losses: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        others: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for event in events:
+            match event:
+                case Step():
+                    for name, loss in event.losses.items():
+                        losses[name].append((event.step, loss))
+                    others[RATE].append((event.step, event.rate))
+                case Validation():
+                    self.validations.append(event)
+                    others[VALIDATION_LOSS].append((event.step, event.loss))
+                    others[BLEU].append((event.step, event.bleu))
+                case Phase():
+                    self.phases.append(event)
+                    self.notes.append(f"From step {event.step + 1:,}: {event.name}")
+                case Note():
+                    self.notes.append(event.message)
+                case Ending():
+                    self.notes.append(event.message)
+        for title, points in ({loss_title(name): own for name, own in losses.items()} | others).items():
+            self.series.setdefault(title, Series()).extend(points)

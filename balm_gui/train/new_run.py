@@ -1,0 +1,104 @@
+"""The page for a new run: settings and data, and below them the estimate, the command and Start."""
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from balm_gui.state import State
+from balm_gui.theme import Theme
+from balm_gui.train.command import Command
+from balm_gui.train.draft import Draft
+from balm_gui.train.fields import local_files
+from balm_gui.train.form import Form
+from balm_gui.train.preview import DataCard
+from balm_gui.train.runs import Runs
+from balm_gui.widgets.basics import Card, paragraph, set_role
+from balm_gui.widgets.dialogs import Question
+
+FORM_WIDTH = 58  # average characters
+
+
+class NewRun(QWidget):
+    def __init__(self, draft: Draft, runs: Runs, state: State, theme: Theme) -> None:
+        super().__init__()
+        self._draft, self._runs = draft, runs
+        self.setAcceptDrops(True)
+        self.form, self.data = Form(draft, state, theme), DataCard(draft, theme)
+        self._settings = Card("New run", self.form)
+        content = QWidget()
+        self._cards = QBoxLayout(QBoxLayout.Direction.LeftToRight, content)
+        self._cards.addWidget(self._settings)
+        self._cards.addWidget(self.data, 1)
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll.setWidget(content)
+
+        self.verdict, self.command = paragraph(), Command(theme)
+        self.verdict.setIndent(4)
+        self.start = QPushButton("Start")
+        self.start.setProperty("role", "primary")
+        self.start.clicked.connect(self._start)
+        footer = QFrame()
+        footer.setProperty("role", "card")
+        texts, sides = QVBoxLayout(), QHBoxLayout(footer)
+        texts.setSpacing(0)
+        texts.addWidget(self.verdict)
+        texts.addWidget(self.command)
+        sides.setContentsMargins(12, 8, 12, 8)
+        sides.addLayout(texts, 1)
+        sides.addWidget(self.start)
+
+        layout = QVBoxLayout(self)
+        for own in (layout, self._cards):
+            own.setContentsMargins(0, 0, 0, 0)
+            own.setSpacing(10)
+        layout.addWidget(scroll, 1)
+        layout.addWidget(footer)
+        for signal in (draft.changed, runs.settled, runs.listed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        width = FORM_WIDTH * self.fontMetrics().averageCharWidth()
+        is_wide = self.width() > 1.8 * width
+        self._cards.setDirection(
+            QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom
+        )
+        self._settings.setMinimumWidth(width * is_wide)
+        self._settings.setMaximumWidth(width if is_wide else self.maximumWidth())
+
+    def showEvent(self, _: QShowEvent) -> None:
+        self._draft.recheck()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(local_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._draft.add(local_files(event.mimeData()))
+
+    def _refresh(self) -> None:
+        draft, role = self._draft, ""
+        if draft.fault:
+            is_blank = not (draft.settings or draft.value(draft.option("corpus")))
+            text = "The data cannot be read as it is; see why above." if draft.settings else str(draft.fault)
+            role = "muted" if is_blank else "warning"
+        elif draft.is_checking or draft.checked is None:
+            text, role = "Checking the data and estimating…", "muted"
+        else:
+            text, role = draft.checked.estimate, "" if draft.checked.fits else "warning"
+            if draft.checked.downloads:
+                text = f"Start downloads {', '.join(draft.checked.downloads)}. {text}"
+            if self._runs.training:
+                text += " Another run is training, which slows both."
+        self.verdict.setText(text)
+        set_role(self.verdict, role)
+        self.command.show_settings(draft.settings)
+        self.start.setEnabled(not (draft.fault or self._runs.starting))
+
+    def _start(self) -> None:
+        settings, checked = self._draft.settings, self._draft.checked
+        if checked and not checked.fits:
+            text = f"This run will probably run out of memory.\n\n{checked.estimate}"
+            if not Question(self, text, "Start anyway").ask():
+                return
+        if settings:
+            self._runs.start(settings)

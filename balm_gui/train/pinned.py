@@ -1,0 +1,67 @@
+"""The pinned sentences at any validation, with the words marked that the one before did not have."""
+
+from PySide6.QtCore import QSignalBlocker
+
+from balm_gui.theme import Theme
+from balm_gui.train.history import History
+from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
+from balm_gui.widgets.basics import Card, label, slider
+from trainers.events import Pinned, Validation
+
+
+class PinnedCard(Card):
+    def __init__(self, theme: Theme) -> None:
+        self.rows = Sentences(("Source", "Translation", "Reference"), _cells)
+        self.table = SentenceTable(theme, self.rows, "Pinned sentences")
+        self.table.hint = "A few sentences are translated again at each validation."
+        self.when = label(role="muted")
+        self.slider = slider("Validation", 0)
+        self.slider.setPageStep(1)
+        self.slider.setToolTip("Go back through the validations")
+        super().__init__("Pinned sentences", self.table, self.when, self.slider)
+        self._history: History | None = None
+        self.slider.valueChanged.connect(self._show)
+
+    def show_history(self, history: History) -> None:
+        self._history = history
+        history.changed.connect(self._follow)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(0)
+        self._follow()
+
+    @property
+    def _validations(self) -> list[Validation]:
+        return self._history.validations if self._history else []
+
+    def _follow(self) -> None:
+        """The latest is shown, unless the user has gone back."""
+        is_latest = self.slider.value() == self.slider.maximum()
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(max(len(self._validations) - 1, 0))
+            if is_latest:
+                self.slider.setValue(self.slider.maximum())
+        self.slider.setVisible(len(self._validations) > 1)
+        self._show()
+
+    def _show(self) -> None:
+        place, records = self.slider.value(), []
+        self.when.clear()
+        if place < len(self._validations):
+            shown = self._validations[place]
+            earlier = {own.source: own.output for own in self._validations[max(place - 1, 0)].pinned}
+            records = [(own, earlier.get(own.source)) for own in shown.pinned]
+            self.when.setText(f"Step {shown.step:,} · BLEU {shown.bleu:.1f}" + " · best so far" * shown.best)
+        if records != self.rows.records:
+            self.table.show_in_place(records)
+        self.table.horizontalHeader().setVisible(bool(records))
+        self.table.setColumnHidden(2, not any(own.reference for own, _ in records))
+
+
+def _cells(record: tuple[Pinned, str | None]) -> list[Cell]:
+    pinned, before = record
+    color = "accent" if pinned.output == pinned.reference else "text"
+    return [
+        Cell(pinned.source),
+        Cell(pinned.output, before, color=color),
+        Cell(pinned.reference, color="muted"),
+    ]
