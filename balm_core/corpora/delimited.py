@@ -20,14 +20,14 @@ HEAD = 10_000  # lines that tell whether quotes are quoting
 
 def _separator(head: list[str], is_csv: bool = False) -> tuple[str, float]:
     """The likeliest separator, and the share of lines that have it."""
-    text = "\n".join(islice(filter(str.strip, head), SAMPLE))
+    text = "\n".join(islice((line for line in head if line.strip(" \t,;|")), SAMPLE))
     # Only a quote that starts a cell hides separators, and a stray one never hides a tab.
     bare = re.sub(r'(?<![^\n\t;|,]) ?"(?:[^"\t]|"")*+"(?![^\n\t;|,])', "x", text)
     lines = bare.split("\n")
     shares = {mark: sum(mark in line for line in lines) / len(lines) for mark in SEPARATORS}
     [(_, alike)] = Counter(line.count(",") for line in lines).most_common(1)
-    if not re.search(r",(?! )", bare) and not (is_csv and alike >= 0.8 * len(lines)):
-        shares[","] = 0.0  # These are the commas of prose.
+    if not (is_csv and alike >= 0.8 * len(lines)):  # The commas of prose have a space after them.
+        shares[","] = sum("," in line.replace(", ", "").rstrip(", ") for line in lines) / len(lines)
     # Sentences are full of commas, so any other mark counts for more.
     best = max(shares, key=lambda mark: shares[mark] * (1 if mark == "," else 2))
     return best, shares[best]
@@ -40,7 +40,7 @@ def is_delimited(file: File, encoding: str) -> bool:
     with closing(lines_of(file, encoding)) as lines:
         head = list(islice(lines, SAMPLE))
     mark, share = _separator(head)
-    return mark != "," and share > (0.5 if mark == "\t" else 0.8)
+    return share > (0.5 if mark == "\t" else 0.8)
 
 
 def _is_quoted(head: list[str], mark: str) -> bool:

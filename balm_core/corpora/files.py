@@ -13,7 +13,7 @@ from typing import cast
 from balm_core.corpora.labels import languages_in, named_language
 from balm_core.errors import BalmError, first_line
 from balm_core.limits import LARGEST_CORPUS
-from balm_core.text.files import read_lines
+from balm_core.text.files import EncodingError, read_lines
 
 File = Path | zipfile.Path
 
@@ -22,6 +22,8 @@ File = Path | zipfile.Path
 def reporting(file: File) -> Iterator[None]:
     try:
         yield
+    except EncodingError as error:
+        raise error.with_advice() from error
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
         raise BalmError(f"Cannot read {file}: {first_line(error)}.") from error
 
@@ -93,6 +95,6 @@ def one_for_each(files: Sequence[File], languages: tuple[str, ...], name: str) -
         found = [file for file in files if file_language(file, languages) == language]
         if len({_unpacked_name(file) for file in found}) != 1:
             cause = "several files" if found else "no file"
-            raise BalmError(f"{name} has {cause} for '{language}'; name the corpus's own file or files.")
+            raise BalmError(f"{name} has {cause} for '{language}'; name the corpus's own files, unpacked.")
         chosen.append(found[0])
     return chosen

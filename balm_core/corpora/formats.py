@@ -22,10 +22,15 @@ KEYED = {
     ".tmx": tmx_table,
     ".xml": tmx_table,
 }
+UNREAD = (".parquet", ".arrow", ".docx", ".pdf", ".po", ".xlf", ".xliff", ".bz2", ".xz", ".tar", ".tgz")
 
 
 def is_plain(file: File, encoding: str, languages: tuple[str, ...]) -> bool:
     """Whether a file holds one text a line."""
+    if suffix(file) in UNREAD:
+        raise BalmError(
+            f"{file} is a {suffix(file)} file; a corpus is plain text, TSV, CSV, xlsx, JSON Lines or TMX."
+        )
     if suffix(file) in (*WORKBOOKS, *KEYED):
         return False
     return suffix(file)[1:] in languages or not is_delimited(file, encoding)

@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from unicodedata import normalize
 
 from balm_core.corpora.columns import Columns, advice, choose_columns
 from balm_core.corpora.corpus import LINES_KEPT, Corpus, Finding, Progress
@@ -70,7 +71,7 @@ def _collect(
     skipped: dict[str, array[int]] = defaultdict(lambda: array("I"))
     characters = 0
     for line, cells in rows:
-        texts = [cells[place].strip() for place in places] if len(cells) >= needed else [""]
+        texts = [normalize("NFC", cells[p].strip()) for p in places] if len(cells) >= needed else [""]
         if line <= header or texts == labels:
             if line != header and any(map(str.strip, cells)):
                 skipped["heading"].append(line)
@@ -81,7 +82,7 @@ def _collect(
         else:
             kept += texts
             lines.append(line)
-            characters += len(texts[0]) * len(texts)
+            characters += sum(map(len, texts))
             if characters > LARGEST_CORPUS:
                 raise BalmError(f"{name} has more than {LARGEST_CORPUS:,} characters, which is the limit.")
     findings = tuple(Finding(kind, len(found), tuple(found[:LINES_KEPT])) for kind, found in skipped.items())

@@ -13,7 +13,8 @@ from balm_core.corpora.files import File, lines_of, opened
 from balm_core.corpora.labels import named_language
 from balm_core.corpora.table import SAMPLE, Row, Table
 from balm_core.errors import BalmError, first_line
-from balm_core.text.files import BLOCK
+from balm_core.limits import LARGEST_WORKBOOK
+from balm_core.text.files import BLOCK, decoded
 
 Record = tuple[int, dict[str, str]]  # line number, texts by label
 MARKUP = ("bpt", "ept", "it", "ph", "ut")  # TMX elements that hold the original document's codes
@@ -45,19 +46,34 @@ def _texts(value: dict[str, Any] | list[Any]) -> dict[str, str]:
     return {key: str(text) for key, text in found.items() if type(text) in (str, int, float)}
 
 
-def json_table(file: File, encoding: str, languages: tuple[str, ...]) -> Table:
-    def records() -> Iterator[Record]:
-        decoder = msgspec.json.Decoder(dict[str, Any] | list[str])
-        for number, line in enumerate(lines_of(file, encoding), 1):
-            try:
-                yield number, _texts(decoder.decode(line)) if line.strip() else {}
-            except msgspec.DecodeError as error:
-                raise BalmError(
-                    f"Line {number} of {file} is not one JSON object, as each line of JSON Lines must be "
-                    f"({first_line(error)})."
-                ) from error
+def _json_records(lines: Iterator[str], name: str) -> Iterator[Record]:
+    decoder = msgspec.json.Decoder(dict[str, Any] | list[str])
+    for number, line in enumerate(lines, 1):
+        try:
+            yield number, _texts(decoder.decode(line)) if line.strip() else {}
+        except msgspec.DecodeError as error:
+            raise BalmError(
+                f"Line {number} of {name} is not one JSON object, as each line of JSON Lines must be "
+                f"({first_line(error)})."
+            ) from error
 
-    return _table(file, "JSON Lines", "key", records(), languages)
+
+def _array_records(file: File, encoding: str) -> Iterator[Record]:
+    """Numbered by their place in the array. Like a workbook, it is read whole."""
+    with opened(file, LARGEST_WORKBOOK) as stream:
+        text = "".join(decoded(stream, str(file), encoding))
+    try:
+        return enumerate(map(_texts, msgspec.json.decode(text, type=list[dict[str, Any] | list[str]])), 1)
+    except msgspec.DecodeError as error:
+        raise BalmError(f"{file} is not a JSON array of objects ({first_line(error)}).") from error
+
+
+def json_table(file: File, encoding: str, languages: tuple[str, ...]) -> Table:
+    with opened(file) as stream:
+        start = next(filter(None, decoded(stream, str(file), encoding)), "")
+    if re.match(r"\s*\[\s*[\[{]", start):
+        return _table(file, "JSON array", "key", _array_records(file, encoding), languages)
+    return _table(file, "JSON Lines", "key", _json_records(lines_of(file, encoding), str(file)), languages)
 
 
 class _Units:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-CLEAR = 4.0  # a lead in log-likelihood that a pair of single words seldom reaches by chance
+CLEAR = 8.0  # a lead in log-likelihood that a pair of single words seldom reaches by chance
 CERTAIN = 20.0
 ENOUGH = 400  # characters of one text
 

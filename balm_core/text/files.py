@@ -19,6 +19,9 @@ BLOCK = 1 << 17  # bytes
 class EncodingError(BalmError):
     """The bytes are not text in the encoding that was asked for."""
 
+    def with_advice(self) -> "EncodingError":
+        return EncodingError(f"{str(self).rstrip('.')}; name the right one with --encoding, such as cp1252.")
+
 
 def open_file(path: Path) -> io.BufferedReader:
     try:
@@ -31,7 +34,7 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
     """A whole file, refused as soon as it is past the limit."""
     text = ""
     with open_file(path) as file:
-        for block in _decoded(file, str(path), encoding):
+        for block in decoded(file, str(path), encoding):
             text += block
             check_length(len(text), str(path))
     return text
@@ -40,7 +43,7 @@ def read_text(path: Path, encoding: str = "utf-8") -> str:
 def read_lines(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") -> Iterator[list[str]]:
     """Lines without their endings, as many at a time as have arrived. Only a line feed ends a line."""
     rest, count = "", 0
-    for block in _decoded(stream, name, encoding):
+    for block in decoded(stream, name, encoding):
         *lines, rest = (rest + block).split("\n")
         check_length(len(lines[0] if lines else rest), f"Line {count + 1} of {name}")
         count += len(lines)
@@ -50,7 +53,8 @@ def read_lines(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") ->
         yield [rest.removesuffix("\r")]
 
 
-def _decoded(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
+def decoded(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
+    """A stream's text, a block at a time."""
     try:
         "".encode(encoding)
     except LookupError:

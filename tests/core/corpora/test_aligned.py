@@ -103,7 +103,13 @@ def test_monolingual_text_is_read_from_any_layout(write, name, content):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.csv"])
 def test_commas_in_monolingual_text_are_text(write, name):
-    texts = ["Ja, gern.", "Er kommt, wenn er kann.", "Nein, danke, ich bin satt.", "Es regnet."]
+    texts = [
+        "Ja, gern.",
+        "Er kommt, wenn er kann.",
+        "Nein, danke, ich bin satt.",
+        "Nimm 2,5 Liter, bitte.",
+        "Es regnet.",
+    ]
     assert read_texts([write(name, "\n".join(texts))], "de")[0].sides == (texts,)
 
 

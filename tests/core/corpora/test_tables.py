@@ -39,6 +39,8 @@ CREDIT = "CC-BY 2.0 (France) Attribution: tatoeba.org #28772{n} (CM) & #85978{n}
         ("a.json.gz", rows('{{"German": "{de}", "English": "{en}"}}')),
         ("a.jsonl", rows('{{"src": "{en}", "tgt": "{de}", "lang": "en"}}')),
         ("a.jsonl", rows('["{de}", "{en}"]')),
+        ("a.json", "[\n" + rows('{{"de": "{de}", "en": "{en}"}},').rstrip(",\n") + "]"),
+        ("a.tsv", rows("{de}\t{en}").replace("ä", "a\u0308")),
         (
             "a.jsonl",
             rows('{{"translation": {{"de": "{de}", "en": "{en}"}}, "source": "de", "was": "It is."}}'),
@@ -163,7 +165,7 @@ def test_a_wrong_choice_of_columns_is_named(write, columns, message):
 def test_an_encoding_is_never_guessed(write):
     assert pairs(read(write("a.tsv.gz", rows("{de}\t{en}"), "utf-16"))) == PAIRS
     windows = write("a.csv", rows("{de};{en}"), "cp1252")
-    with pytest.raises(EncodingError, match="not plain text in the utf-8 encoding"):
+    with pytest.raises(EncodingError, match="utf-8 encoding; name the right one with --encoding, such"):
         read(windows)
     assert pairs(read(windows, encoding="cp1252")) == PAIRS
 
@@ -225,6 +227,8 @@ def test_a_language_may_first_appear_far_down(write):
         ("a.jsonl", '{"de": "Ja.", "en": "Yes."}\n{"de": \n', "Line 2 .* JSON"),
         ("a.tmx", "<tmx>\n<body>", "not valid XML.*line 2"),
         ("a.xlsx", "de,en", "not a spreadsheet"),
+        ("a.parquet", "PAR1", "is a .parquet file"),
+        ("a.json", '[{"de": "Ja."', "not a JSON array"),
         ("a.zip", "de,en", "Cannot read"),
         ("a.tsv", b"\x00\x01\x02", "not plain text"),
     ],
