@@ -71,8 +71,8 @@ class Theme(QObject):
         self.colors = DARK if self.mode == "dark" or (self.mode != "light" and system_is_dark) else LIGHT
         self._app.setPalette(_palette(self.colors))
         sheet = Template(paths.resource("style.qss").read_text(encoding="utf-8"))
-        chevron = paths.resource("icons/chevron.svg").as_posix()
-        self._app.setStyleSheet(sheet.substitute(asdict(self.colors), chevron=chevron))
+        images = {name: paths.resource(f"icons/{name}.svg").as_posix() for name in ("chevron", "ticked")}
+        self._app.setStyleSheet(sheet.substitute(asdict(self.colors), **images))
         for action, (name, color) in self._icons.items():
             action.setIcon(self.icon(name, color))
         self.changed.emit()

@@ -21,7 +21,7 @@ class Checked:
 
 def check(settings: AnySettings) -> Checked:
     """It downloads nothing."""
-    from balm_core.corpora.languages import language_name
+    from balm_core.corpora.labels import language_name
     from trainers.estimate import estimate
 
     languages, reading = languages_of(settings), settings.reading

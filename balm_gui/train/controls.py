@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QProgressBar, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout
 
 from balm_gui.state import State
 from balm_gui.train import words
@@ -26,9 +26,10 @@ class Controls(QFrame):
         super().__init__()
         self.watched, self._runs, self._state = watched, runs, state
         self.setProperty("role", "card")
-        self.title, self.badge = Line(role="title"), label()
+        self.title, self.badge = Line(role="title"), label(role="badge")
         self.activity, self.figures = paragraph(), Line()
         self.activity.setIndent(4)
+        self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.bar = QProgressBar(textVisible=False)
         self.pause = _button("Pause", "Save, and rest without leaving memory", partial(self._ask, "pause"))
         self.resume = _button("Resume", "Go on from the last checkpoint", self._resume, "primary")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QPlainTextEdit,
     QPushButton,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -41,9 +42,11 @@ class Field(QWidget):
         )
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
-        self._layout.setSpacing(2)
+        self._layout.setSpacing(4)
         widgets = self._build()
-        self._layout.addLayout(row(*widgets))
+        line = row(*widgets)
+        line.setSpacing(6)
+        self._layout.addLayout(line)
         assert widgets[0] is not None
         widgets[0].setAccessibleName(option.title)
         self.setFocusProxy(widgets[0])
@@ -109,6 +112,7 @@ class Switch(Field):
     def _build(self) -> list[QWidget | None]:
         self.box = QCheckBox()
         self.box.clicked.connect(self._edit)
+        self.box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return [self.box, Line(self.option.description)]
 
     def _show(self, value: Any) -> None:
@@ -117,7 +121,8 @@ class Switch(Field):
 
 class Several(Field):
     def _build(self) -> list[QWidget | None]:
-        self.boxes = {choice: QCheckBox(choice) for choice in self.option.choices}
+        in_order = dict.fromkeys((*self.option.default, *self.option.choices))
+        self.boxes = {choice: QCheckBox(choice) for choice in in_order}
         for box in self.boxes.values():
             box.clicked.connect(
                 lambda: self._edit(tuple(n for n, own in self.boxes.items() if own.isChecked()))

@@ -1,7 +1,8 @@
 """The page for a new run: settings and data, and below them the estimate, the command and Start."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from balm_gui.state import State
 from balm_gui.theme import Theme
@@ -23,14 +24,16 @@ class NewRun(QWidget):
         self._draft, self._runs = draft, runs
         self.setAcceptDrops(True)
         self.form, self.data = Form(draft, state, theme), DataCard(draft, theme)
-        self._settings = Card("New run", self.form)
         content = QWidget()
-        self._cards = QBoxLayout(QBoxLayout.Direction.LeftToRight, content)
-        self._cards.addWidget(self._settings)
-        self._cards.addWidget(self.data, 1)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
-        scroll.setWidget(content)
+        self._column, self._sides = QVBoxLayout(content), QHBoxLayout()
+        self._column.addWidget(Card("New run", self.form))
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroll.setWidget(content)
+        self._sides.addWidget(self._scroll, 1)
+        self._sides.addWidget(self.data, 1)
+        self._is_wide = True
 
         self.verdict, self.command = paragraph(), Command(theme)
         self.verdict.setIndent(4)
@@ -48,23 +51,24 @@ class NewRun(QWidget):
         sides.addWidget(self.start)
 
         layout = QVBoxLayout(self)
-        for own in (layout, self._cards):
+        for own in (layout, self._column, self._sides):
             own.setContentsMargins(0, 0, 0, 0)
             own.setSpacing(10)
-        layout.addWidget(scroll, 1)
+        layout.addLayout(self._sides, 1)
         layout.addWidget(footer)
         for signal in (draft.changed, runs.settled, runs.listed):
             signal.connect(self._refresh)
         self._refresh()
 
     def resizeEvent(self, _: QResizeEvent) -> None:
+        """The data stands beside the settings if there is room, and else scrolls below them."""
         width = FORM_WIDTH * self.fontMetrics().averageCharWidth()
-        is_wide = self.width() > 1.8 * width
-        self._cards.setDirection(
-            QBoxLayout.Direction.LeftToRight if is_wide else QBoxLayout.Direction.TopToBottom
-        )
-        self._settings.setMinimumWidth(width * is_wide)
-        self._settings.setMaximumWidth(width if is_wide else self.maximumWidth())
+        if (is_wide := self.width() > 1.8 * width) != self._is_wide:
+            self._is_wide = is_wide
+            (self._column if is_wide else self._sides).removeWidget(self.data)
+            (self._sides if is_wide else self._column).addWidget(self.data, 1)
+            self._refresh()
+        self._scroll.setMaximumWidth(width if is_wide else self.maximumWidth())
 
     def showEvent(self, _: QShowEvent) -> None:
         self._draft.recheck()
@@ -79,7 +83,9 @@ class NewRun(QWidget):
         draft, role = self._draft, ""
         if draft.fault:
             is_blank = not (draft.settings or draft.value(draft.option("corpus")))
-            text = "The data cannot be read as it is; see why above." if draft.settings else str(draft.fault)
+            text = (
+                "This cannot start; see why above." if draft.settings and self._is_wide else str(draft.fault)
+            )
             role = "muted" if is_blank else "warning"
         elif draft.is_checking or draft.checked is None:
             text, role = "Checking the data and estimating…", "muted"
@@ -87,6 +93,8 @@ class NewRun(QWidget):
             text, role = draft.checked.estimate, "" if draft.checked.fits else "warning"
             if draft.checked.downloads:
                 text = f"Start downloads {', '.join(draft.checked.downloads)}. {text}"
+            if not self._is_wide and any(own.findings for own in draft.checked.previews):
+                text += " The data check has remarks, below the settings."
             if self._runs.training:
                 text += " Another run is training, which slows both."
         self.verdict.setText(text)

@@ -56,6 +56,8 @@ class TrainPanel(QWidget):
     def _turn(self) -> None:
         if self.current and self.page:
             self.page.show_run(self.current)
+            if self._pages.currentWidget() is not self.page and self.isVisible():
+                self.list.list.setFocus()  # Or else the key that pressed Start would press Pause next.
             self._pages.setCurrentWidget(self.page)
         elif self.current:
             self.page = RunPage(self.current, self.runs, self._state, self._theme)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QSignalBlocker
 from balm_gui.theme import Theme
 from balm_gui.train.history import History
 from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
-from balm_gui.widgets.basics import Card, label, slider
+from balm_gui.widgets.basics import Card, blank_when_idle, label, slider
 from trainers.events import Pinned, Validation
 
 
@@ -14,6 +14,7 @@ class PinnedCard(Card):
         self.rows = Sentences(("Source", "Translation", "Reference"), _cells)
         self.table = SentenceTable(theme, self.rows, "Pinned sentences")
         self.table.hint = "A few sentences are translated again at each validation."
+        blank_when_idle(self.table.verticalScrollBar())
         self.when = label(role="muted")
         self.slider = slider("Validation", 0)
         self.slider.setPageStep(1)

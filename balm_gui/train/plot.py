@@ -16,7 +16,7 @@ from balm_gui.train.series import Points, Series, log_ticks, short, ticks
 from balm_gui.widgets.basics import Line, label, row, tooltip
 
 MOST_MARKS = 40  # a line of fewer points shows each of them
-WIDEST_MEAN = 0.05  # of a curve's points, to either side
+WIDEST_MEAN = 0.1  # of a curve's points, to either side
 
 
 class Shown(NamedTuple):
@@ -61,11 +61,14 @@ class Plot(QWidget):
             axis.setStyle(tickFont=font, tickLength=0, tickAlpha=255)
             axis.setZValue(-1000)
         self._axes[1].setGrid(255)
+        self._axes[1].setStyle(hideOverlappingLabels=False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 4, 0)
+        layout.setContentsMargins(0, 0, 8, 0)
         layout.setSpacing(0)
-        layout.addLayout(row(Line(title), self.latest))
+        head = row(Line(title), self.latest)
+        head.setStretch(0, 1)
+        layout.addLayout(head)
         layout.addWidget(self.graph, 1)
 
     def draw(self, shown: Sequence[Shown], view: View, colors: Colors) -> None:
@@ -73,6 +76,7 @@ class Plot(QWidget):
         self._shown = shown
         if colors != self._colors:
             self._colors = colors
+            self.graph.setBackground(colors.card)
             for axis in self._axes:
                 axis.setPen(colors.hover)
                 axis.setTextPen(colors.muted)
@@ -126,7 +130,7 @@ class Plot(QWidget):
         outline = line = series.outline(view.low, view.high, pixels)
         is_smoothed = view.smoothing > 0 and self.title not in (VALIDATION_LOSS, BLEU, RATE)
         if is_smoothed:
-            reach = math.ceil(WIDEST_MEAN * view.smoothing**2 * len(series))
+            reach = round(WIDEST_MEAN * view.smoothing**2 * len(series))
             breaks = [phase.step for phase in own.history.phases]
             line = series.smoothed(view.low, view.high, pixels // 2, reach, breaks)
         outline, line = _scaled(outline, is_log), _scaled(line, is_log)
@@ -156,7 +160,7 @@ class Plot(QWidget):
         margin = max(0.08 * (high - low), 1e-3 * abs(high), 0.05 * (low == high) * (abs(high) or 1))
         low, high = low - margin, high + margin
         self.box.setRange(xRange=(view.low, view.high), yRange=(low, high), padding=0)
-        most = max(3, self.graph.height() // 36)
+        most = max(3, self.graph.height() // 28)
         if is_log:
             left = [(math.log10(value), short(value)) for value in log_ticks(low, high, most)]
         else:

@@ -72,13 +72,14 @@ class Series:
 
 
 def ticks(low: float, high: float, most: int, least: float = 0) -> list[float]:
-    """Round numbers between two, at least `least` apart."""
+    """Round numbers between two, at least `least` apart; two or more if that allows."""
     rough = max((high - low) / max(most, 1), least)
     if not 0 < rough < math.inf:
         return []
     unit = 10.0 ** math.floor(math.log10(rough))
     spacing = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-    return [spacing * n for n in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]
+    found = [spacing * n for n in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)]
+    return found if len(found) > 1 or rough == least else ticks(low, high, most + 1, least)
 
 
 def log_ticks(low: float, high: float, most: int) -> list[float]:

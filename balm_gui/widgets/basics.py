@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMenu,
+    QScrollBar,
     QSizePolicy,
     QSlider,
     QToolButton,
@@ -91,6 +92,12 @@ def slider(name: str, maximum: int) -> QSlider:
     widget.setMaximum(maximum)
     widget.setFixedWidth(120)
     return widget
+
+
+def blank_when_idle(bar: QScrollBar) -> None:
+    """For a bar that always has its place: it shows no handle while there is nothing to scroll."""
+    bar.rangeChanged.connect(lambda _, maximum: bar.setEnabled(maximum > 0))
+    bar.setEnabled(bar.maximum() > 0)
 
 
 def add_choices(

@@ -31,6 +31,7 @@ def launch(qtbot):
 
     yield start
     for window in windows:
+        window.train.shut_down()  # or else closing would ask about a run that a test left training
         window.close()
         assert window.state.worker.process.state() == QProcess.ProcessState.NotRunning
         window.deleteLater()

@@ -1,11 +1,15 @@
 import os
+import subprocess
+import sys
+import time
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QTextDocumentFragment
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from balm_gui import theme
 from tests import toys
+from tests.gui.conftest import PATIENCE
 
 
 def pick(picker, text):
@@ -103,12 +107,35 @@ def test_the_theme_follows_the_system(qapp, window, monkeypatch):
         assert window.grab().toImage().pixelColor(3, 200).name() == colors.window
 
 
-def test_tabs_appear_only_with_a_second_panel(window):
-    assert not window.tabs.isVisible()
-    second = QWidget()
-    window.add_panel("Second", second)
-    window.tabs.setCurrentIndex(1)
-    assert (window.tabs.isVisible(), second.isVisible(), window.translate.isVisible()) == (True, True, False)
+def test_the_translate_panels_keys_do_nothing_while_it_is_hidden(qtbot, window, panel, enter):
+    def press(key):
+        qtbot.keyClick(window, key, Qt.KeyboardModifier.ControlModifier)
+
+    enter("Guten Morgen!")
+    press(Qt.Key.Key_2)
+    assert (window.train.isVisible(), panel.isVisible()) == (True, False)
+    enter("Es schneit.")  # The panel enables its actions anew with each translation.
+    press(Qt.Key.Key_L)
+    assert panel.source.text() == "Es schneit."
+    press(Qt.Key.Key_1)
+    assert (panel.source.hasFocus(), panel.stop_action.isEnabled()) == (True, False)
+    press(Qt.Key.Key_L)
+    assert panel.source.text() == ""
+
+
+def test_an_abandoned_job_does_not_keep_the_next_one_waiting(qtbot, window):
+    worker, answers = window.state.worker, []
+    worker.abandon(worker.submit(time.sleep, 3600, done=answers.append, failed=answers.append))
+    worker.submit(abs, -7, done=answers.append, failed=answers.append)
+    qtbot.waitUntil(lambda: answers == [7], timeout=PATIENCE)
+
+
+def test_opening_the_window_imports_nothing_slow():
+    script = (
+        "import sys; from balm_gui.app import *; app = create_application(); open_window().close();"
+        "print(*{'numpy', 'pyqtgraph', 'torch', 'filelock'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
 def test_no_two_actions_share_a_shortcut(window):

@@ -1,0 +1,80 @@
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QInputDialog
+
+from trainers.options import options
+from trainers.settings import RECIPES
+
+GERMAN = ["Der Hund schläft im Garten.", "Wir gehen heute nicht zur Schule.", "Das ist mein größtes Buch."]
+ENGLISH = ["The dog is sleeping in the garden.", "We are not going to school today.", "This is my book."]
+
+
+def table(path, *columns, encoding="utf-8"):
+    path.write_text("".join("\t".join(row) + "\n" for row in zip(*columns, strict=True)), encoding=encoding)
+    return str(path)
+
+
+def drop(widget, *names):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(name) for name in names])
+    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
+
+
+def test_every_setting_of_every_recipe_has_a_field(desk):
+    form = desk.form().form
+    assert list(form.fields) == [own.name for own in options("finetune") if own.basic]
+    assert not desk.form().start.isEnabled()
+    form.unfold_action.trigger()
+    for place, recipe in enumerate(RECIPES):
+        form.recipes.setCurrentIndex(place)
+        form.recipes.activated.emit(place)
+        desk.until(lambda: form.is_built)
+        assert set(form.fields) == {own.name for own in options(recipe)} - {"out"}
+        assert form.summary.text() == RECIPES[recipe].__doc__
+
+
+def test_dropped_pairs_are_previewed_checked_and_estimated(desk, tmp_path):
+    path = table(tmp_path / "<b>.tsv", [*ENGLISH, ENGLISH[0], "Alone."], [*GERMAN, GERMAN[0], ""])
+    desk.draft.set(device="cpu")
+    drop(desk.form(), path)
+    page = desk.form()
+    assert (page.data.title.text(), page.data.rows.records[0]) == ("4 pairs", (1, (GERMAN[0], ENGLISH[0])))
+    assert "column 2 is German" in page.data.about.text()
+    assert all(f"(line {line})" in page.data.findings.text() for line in (4, 5))
+    assert "GB of memory" in page.verdict.text()
+
+    page.data.swap_action.trigger()
+    assert desk.form().data.rows.records[0] == (1, (ENGLISH[0], GERMAN[0]))
+    desk.type(steps="many")
+    assert "Steps (--steps) cannot be 'many'" in page.verdict.text()
+    assert not page.start.isEnabled()
+    desk.type(steps=7).command.copy_action.trigger()
+    assert "--columns 1,2 --steps 7" in QGuiApplication.clipboard().text()
+    assert page.form.unfold_action.iconText() == "Advanced (3 changed)"
+    page.form.reset_action.trigger()
+    assert (desk.draft.settings.steps, page.form.fields["steps"].text.text()) == (None, "")
+
+
+def test_aligned_files_in_another_encoding(desk, tmp_path, monkeypatch):
+    names = [table(tmp_path / "a.txt", ENGLISH), table(tmp_path / "b.txt", GERMAN, encoding="cp1252")]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (names, ""))
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][0], True))
+    desk.draft.set(device="cpu")
+    desk.form().form.fields["corpus"].browse.click()
+    page = desk.form()
+    assert "utf-8" in page.data.banner.message.text()
+    assert not page.start.isEnabled()
+    page.data.banner.remedy.click()
+    assert desk.form().data.rows.records[2] == (3, (GERMAN[2], ENGLISH[2]))
+    assert page.start.isEnabled()
+    page.data.swap_action.trigger()
+    assert desk.form().data.rows.records[2] == (3, (ENGLISH[2], GERMAN[2]))
+
+
+def test_a_named_corpus_is_not_downloaded_before_start(desk, home):
+    desk.form().form.fields["corpus"].named.menu().actions()[0].trigger()
+    page = desk.form()
+    assert page.verdict.text().startswith("Start downloads multi30k.")
+    assert page.start.isEnabled()
+    assert not (home / "cache/corpora").exists()
