@@ -133,9 +133,8 @@ class CorrectionFile:
         if not bad:
             return Contents(pairs)
         others = f", like {len(bad) - 1:,} more," if bad[1:] else ""
-        return Contents(
-            pairs, f"Line {bad[0]:,} of {self.path}{others} is damaged; it stays in the file, unused."
-        )
+        remedy = "Mend or delete it in a text editor before you fine-tune."
+        return Contents(pairs, f"Line {bad[0]:,} of {self.path}{others} is damaged. {remedy}")
 
     def _tmx(self, pairs: Iterable[Correction]) -> str:
         def variant(code: str, text: str) -> str:

@@ -20,6 +20,7 @@ class Book(QObject):
 
     changed = Signal()
     saved = Signal()
+    synced = Signal()  # the thread has ended, well or not
     troubled = Signal()  # `error` or `damage` has news
 
     def __init__(self, source: str, target: str, parent: QObject | None = None) -> None:
@@ -104,3 +105,4 @@ class Book(QObject):
                 self.saved.emit()
         if known != (self.error, self.damage) or (self.error and self._sent):
             self.troubled.emit()
+        self.synced.emit()

@@ -1,8 +1,8 @@
 """The line under the translation: how many corrections there are, their list, and Fine-tune."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from balm_gui.theme import Theme
 from balm_gui.translate.book import Book
@@ -10,6 +10,7 @@ from balm_gui.translate.editor import Editor
 from balm_gui.translate.listing import CorrectionList
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, button, row
+from balm_gui.widgets.dialogs import Question
 
 
 class CorrectionsBar(QWidget):
@@ -23,6 +24,7 @@ class CorrectionsBar(QWidget):
         self._editor, self._theme, self._banner = editor, theme, banner
         self._books: dict[tuple[str, str], Book] = {}
         self._names: list[str] = []
+        self._to_train: Book | None = None  # Fine-tune was clicked, and waits for this book's file
         self.list_action = action(self, "C&orrections…", self._open_list)
         self.list_action.setToolTip("View, edit and export your corrections")
         self.finetune_action = action(self, "Fine-tune", self._finetune)
@@ -52,32 +54,26 @@ class CorrectionsBar(QWidget):
             book.changed.connect(self._refresh)
             book.changed.connect(self.changed)
             book.saved.connect(lambda: self.announced.emit("Corrections saved"))
+            book.synced.connect(lambda: self._hand_over(book))
             book.troubled.connect(lambda: self._show_trouble(book))
+        self._to_train = None
         self._editor.book, self._names = self._books[direction], names
         self._editor.book.sync()
         self._refresh()
 
     def may_close(self) -> bool:
+        self._to_train = None
         if self.listing:
             self.listing.close()
-        while failed := [book for book in self._books.values() if not book.flush()]:
-            buttons = QMessageBox.StandardButton
-            count = sum(book.unsaved for book in failed)
-            box = QMessageBox(
-                QMessageBox.Icon.Warning,
-                "Corrections are not saved",
-                f"{failed[0].error}\n\nClosing now loses {count:,} change{'s' * (count != 1)} to your "
-                "corrections. The list of corrections can export them to another place.",
-                buttons.Retry | buttons.Discard | buttons.Cancel,
-                self,
-            )
-            box.setTextFormat(Qt.TextFormat.PlainText)
-            box.setDefaultButton(buttons.Cancel)
-            answer = box.exec()
-            box.deleteLater()
-            if answer != buttons.Retry:
-                return answer == buttons.Discard
-        return True
+        failed = [book for book in self._books.values() if not book.flush()]
+        if not failed:
+            return True
+        count = sum(book.unsaved for book in failed)
+        text = (
+            f"{failed[0].error}\n\nClosing now loses {count:,} change{'s' * (count != 1)} to your "
+            "corrections. The list of corrections can export them to another place."
+        )
+        return Question(self, text, "Close anyway").ask()
 
     def _sync(self) -> None:
         for book in self._books.values():
@@ -116,7 +112,18 @@ class CorrectionsBar(QWidget):
         self.listing.activateWindow()
 
     def _finetune(self) -> None:
-        if (book := self._editor.book) and book.flush() and not book.error:
-            self.finetune_requested.emit(str(book.file.path))
-        elif book:
+        self._to_train = self._editor.book
+        if self._to_train:
+            self._to_train.sync()
+
+    def _hand_over(self, book: Book) -> None:
+        if book is not self._to_train:
+            return
+        if book.error or book.damage:  # A run would refuse the file.
+            self._to_train = None
             self._show_trouble(book)
+        elif book.unsaved:
+            book.sync()
+        else:
+            self._to_train = None
+            self.finetune_requested.emit(str(book.file.path))

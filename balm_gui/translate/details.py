@@ -81,7 +81,7 @@ class Alternatives(_Rows):
         if saved and not learnt:
             self._offer(saved, saved, edited == saved, "your correction")
         for index, candidate in enumerate(sentence.candidates):
-            note = "as you corrected it · " * (learnt and index == 0) + f"{math.exp(candidate.score):.0%}"
+            note = "as corrected · " * (learnt and index == 0) + f"{math.exp(candidate.score):.0%}"
             text, score = self._offer(
                 index, candidate.text, edited is None and index == sentence.choice, note
             )

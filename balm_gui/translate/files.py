@@ -3,22 +3,16 @@
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from balm_core.errors import BalmError
 from balm_core.text.files import EncodingError, read_text, write_text
 from balm_gui.state import State
 from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.dialogs import ask_encoding
 from balm_gui.worker import Job
 
 _FILTERS = "Text files (*.txt *.text *.md *.TXT);;All files (*)"
-_ENCODINGS = {
-    "Western European, Windows (cp1252)": "cp1252",
-    "Western European, ISO (iso-8859-15)": "iso-8859-15",
-    "Western European, old Mac (mac-roman)": "mac-roman",
-    "Central European, Windows (cp1250)": "cp1250",
-    "UTF-16 without a byte-order mark": "utf-16-le",
-}
 
 
 class Files(QObject):
@@ -70,8 +64,5 @@ class Files(QObject):
             self.saved.emit(Path(name).name)
 
     def _ask_encoding(self, path: Path) -> None:
-        name, accepted = QInputDialog.getItem(
-            self._widget, "Choose the encoding", "The file was saved as:", list(_ENCODINGS)
-        )
-        if accepted:
-            self.open(path, _ENCODINGS.get(name, name))
+        if encoding := ask_encoding(self._widget):
+            self.open(path, encoding)

@@ -48,7 +48,8 @@ class CorrectionList(QDialog):
         self._refresh()
         self._show_trouble()
 
-    def revise(self, old: Correction, source: str, text: str) -> bool:
+    def revise(self, old: Correction, source: str, text: str) -> Correction:
+        """The pair as it is afterwards."""
         new = Correction(tidy(source), tidy(text), old.was)
         if not (new.source and new.text):
             self.status.setText("A sentence cannot be empty. Delete removes the pair.")
@@ -56,8 +57,8 @@ class CorrectionList(QDialog):
             self.status.setText("That sentence has a correction already.")
         elif new != old:
             self._change({old.source: None} | {new.source: new}, "Changed.")
-            return True
-        return False
+            return new
+        return old
 
     def done(self, result: int) -> None:
         self.table.setFocus()  # An open cell hands in its text when it loses the focus.
@@ -167,10 +168,12 @@ class _Pairs(Sentences):
         return usual if index.column() == _WAS else usual | Qt.ItemFlag.ItemIsEditable
 
     def setData(self, index: Index, value: str, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        pair = self.records[index.row()]
-        return self._revise(
-            pair, *((value, pair.text) if index.column() == _SOURCE else (pair.source, value))
-        )
+        records, old = list(self.records), self.records[index.row()]
+        source, text = (value, old.text) if index.column() == _SOURCE else (old.source, value)
+        records[index.row()] = new = self._revise(old, source, text)
+        self.records = records
+        self.dataChanged.emit(index, index)
+        return new != old
 
 
 def _cells(pair: Correction) -> list[Cell]:

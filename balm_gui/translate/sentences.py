@@ -3,9 +3,23 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QSize,
+    Qt,
+)
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QTextCharFormat, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from balm_core.results import differences
 from balm_gui.theme import Theme
@@ -90,6 +104,9 @@ class _Painter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self._laid_out(index).size().toSize()
 
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect)
+
     def _forget(self) -> None:
         self._layouts.clear()
 
@@ -138,10 +155,12 @@ class SentenceTable(QTableView):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
+        # With the table's own, the header would ask every selected row whether its column is selected.
+        header.setSelectionModel(QItemSelectionModel(sentences, header))
         header.setSectionsClickable(False)
         header.sectionResized.connect(self._forget_heights)
         sentences.modelReset.connect(self._forget_heights)
+        sentences.dataChanged.connect(self._forget_heights)
 
     def show_in_place(self, records: Sequence[Any]) -> None:
         """Other records, at the same row of the list."""
@@ -153,14 +172,23 @@ class SentenceTable(QTableView):
         self.scrollTo(self.sentences.index(top, 0), QTableView.ScrollHint.PositionAtTop)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        row, rows = max(0, self.rowAt(0)), self.sentences.rowCount()
+        bar = self.verticalScrollBar()
+        at_end = 0 < bar.maximum() == bar.value()
+        while self._fit_rows() and at_end:  # Rows that grow would push the last one out of view.
+            self.updateGeometries()
+            self.scrollToBottom()
+        super().paintEvent(event)
+        paint_hint(self, self.hint)
+
+    def _fit_rows(self) -> bool:
+        """Give the rows in view their height, and say whether any lacked it."""
+        row, rows, known = max(0, self.rowAt(0)), self.sentences.rowCount(), len(self._fitted)
         while row < rows and self.rowViewportPosition(row) < self.viewport().height():
             if row not in self._fitted:
                 self._fitted.add(row)
                 self.resizeRowToContents(row)
             row += 1
-        super().paintEvent(event)
-        paint_hint(self, self.hint)
+        return len(self._fitted) > known
 
     def _forget_heights(self) -> None:
         self._fitted.clear()

@@ -30,6 +30,7 @@ class TargetPane(Pane):
         self._editor = editor
         self._watching = True
         self._change = 0, 0, 0  # position, units removed, units added
+        self._backwards = False  # the key being handled is Backspace
         self._obstacle = ""  # why the selection cannot be edited
         self.setUndoRedoEnabled(False)
         self.setAcceptDrops(False)
@@ -74,7 +75,9 @@ class TargetPane(Pane):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.refused.emit(LAYOUT)
         else:
+            self._backwards = event.key() == Qt.Key.Key_Backspace
             super().keyPressEvent(event)
+            self._backwards = False
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         # Qt reports the whole line as changed, so the event has to say which part of it did.
@@ -142,8 +145,8 @@ class TargetPane(Pane):
             edit = self._editor.plan(start, old_end, one_line := _BREAK.sub(" ", typed))
         except BalmError as error:
             self.replace(start, new_end, old)
-            # A held Backspace stops at the start of a sentence, instead of eating the one before.
-            following = self._editor.document.place_at(TARGET, old_end)
+            # A held Backspace or Delete stops at the edge of a sentence, instead of eating the next.
+            following = self._editor.document.place_at(TARGET, old_end) if self._backwards else None
             self.move_to(old_end if following and following.start == old_end else start)
             self.refused.emit(str(error))
             return
