@@ -64,7 +64,9 @@ def list_runs(arguments: Namespace) -> None:
         if arguments.json:
             print(msgspec.json.encode({"run": str(folder), **msgspec.structs.asdict(status)}).decode())
         else:
-            print(f"{folder.name:32} {status.state:12} {_progress(status) if status.is_alive else status.activity}")
+            print(
+                f"{folder.name:32} {status.state:12} {_progress(status) if status.is_alive else status.activity}"
+            )
 
 
 def _described(event: Event) -> str:
@@ -100,7 +102,12 @@ def _progress_shown(run: Run, is_wanted: bool) -> Iterator[None]:
         while is_wanted and not done.wait(0.5 if on_terminal else QUIET_INTERVAL):
             line = _progress(run.status())
             if on_terminal:
-                print(CLEAR + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+                print(
+                    CLEAR + line[: shutil.get_terminal_size().columns - 1],
+                    end="",
+                    file=sys.stderr,
+                    flush=True,
+                )
             else:
                 _say(line)
 

@@ -8,7 +8,7 @@ LONGEST_TEXT = 2_000_000  # characters in one text: a line on the command line, 
 MOST_LINES = 10_000_000  # in one corpus
 LARGEST_CORPUS = 3_000_000_000  # bytes in one of its files, and characters in all
 LARGEST_WORKBOOK = 200_000_000  # bytes; a spreadsheet is unpacked whole
-FEWEST_TO_SPLIT = 20  # pairs; a smaller corpus cannot spare a validation set
+FEWEST_TO_SPLIT = 500  # pairs; a smaller corpus cannot spare a validation set
 
 
 def check_length(characters: int, what: str) -> None:

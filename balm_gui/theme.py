@@ -7,7 +7,7 @@ from string import Template
 from PySide6.QtCore import QByteArray, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from balm_core import paths
 
@@ -46,6 +46,8 @@ class Theme(QObject):
     def __init__(self, app: QApplication, mode: str, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._app = app
+        # Restyling a window takes a sixth of the time that restyling the application does.
+        self._styled = parent if isinstance(parent, QWidget) else app
         self._icons: dict[QAction, tuple[str, str]] = {}
         self.mode = mode
         self.colors = LIGHT
@@ -72,7 +74,7 @@ class Theme(QObject):
         self._app.setPalette(_palette(self.colors))
         sheet = Template(paths.resource("style.qss").read_text(encoding="utf-8"))
         images = {name: paths.resource(f"icons/{name}.svg").as_posix() for name in ("chevron", "ticked")}
-        self._app.setStyleSheet(sheet.substitute(asdict(self.colors), **images))
+        self._styled.setStyleSheet(sheet.substitute(asdict(self.colors), **images))
         for action, (name, color) in self._icons.items():
             action.setIcon(self.icon(name, color))
         self.changed.emit()

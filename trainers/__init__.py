@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 __all__ = ["resume", "train"]
 
 
-def train(recipe: str, *, run: str | os.PathLike[str] | None = None, **settings: Any) -> "Generator[Event, None, None]":
+def train(
+    recipe: str, *, run: str | os.PathLike[str] | None = None, **settings: Any
+) -> "Generator[Event, None, None]":
     """A new run's events. It trains as they are read, and the last one is an `Ending`.
 
     `settings` are the command's options, with underscores. `run` is a folder for the run itself.

@@ -88,7 +88,9 @@ def budget(settings: AnySettings, size: Size, on_gpu: bool) -> list[Stint]:
             share = sum(stint.steps for stint in stints[:number]) / planned
             room = settings.steps - (len(stints) - number)  # Each phase gets a step, if there are enough.
             ends.append(min(settings.steps, max(ends[-1] + 1, min(room, round(share * settings.steps)))))
-        stints = [replace(own, steps=b - a) for own, a, b in zip(stints, ends, ends[1:], strict=False) if b > a]
+        stints = [
+            replace(own, steps=b - a) for own, a, b in zip(stints, ends, ends[1:], strict=False) if b > a
+        ]
     return [replace(own, validate_every=settings.validate_every or _interval(own, plan)) for own in stints]
 
 
@@ -127,8 +129,12 @@ def _bridge(plan: _Planner) -> list[Stint]:
     costs, rows = plan.costs, plan.size.rows
     weights, cache = 2 * costs.bridge, 2 * rows * costs.encode
     return [
-        plan.stint(MATCHING, rows, 20, 256, 1e-3, 3 * weights, weights, fewest=600, most=3000, preparation=cache),
-        plan.stint(POLISHING, rows, 1, 32, 1e-3, 3 * weights + 4 * costs.decode, weights, most=200, slower=0.1),
+        plan.stint(
+            MATCHING, rows, 20, 256, 1e-3, 3 * weights, weights, fewest=600, most=3000, preparation=cache
+        ),
+        plan.stint(
+            POLISHING, rows, 1, 32, 1e-3, 3 * weights + 4 * costs.decode, weights, most=200, slower=0.1
+        ),
     ]
 
 
@@ -166,7 +172,9 @@ def _starter(plan: _Planner, on_gpu: bool) -> list[Stint]:
     if not lines:
         return [first]
     work += one_way * back_translated_share(size.rows, lines)
-    second = plan.stint(BACK_TRANSLATIONS, size.rows, 18 if on_gpu else 3, batch, rate, work, learners, fewest=200)
+    second = plan.stint(
+        BACK_TRANSLATIONS, size.rows, 18 if on_gpu else 3, batch, rate, work, learners, fewest=200
+    )
     return [first, replace(second, preparation=lines * one_way)]
 
 

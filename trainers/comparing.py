@@ -25,7 +25,9 @@ def compare(before: Model | None, after: Model, material: Material, progress: Pr
         old, new = (_outputs(model, sources, source, target) for model in (before, after))
         assert new is not None
         earlier: list[str] | list[None] = old or [None] * len(new)
-        changes = tuple(Change(*row, outcome(*row[1:])) for row in zip(sources, references, earlier, new, strict=True))
+        changes = tuple(
+            Change(*row, outcome(*row[1:])) for row in zip(sources, references, earlier, new, strict=True)
+        )
         scores = _scores(old, references) if old else None
         comparisons.append(Comparison(name, kind, scores, _scores(new, references), changes))
     return Report(scoring.signatures(), tuple(comparisons))
@@ -58,7 +60,13 @@ def _sets(model: Model, material: Material) -> Iterator[tuple[str, Kind, Texts, 
     general = {code: samples(code, "check") for code in config.languages}
     for source in sorted(general, key=lambda code: code != direction[0]) if all(general.values()) else ():
         if config.translates_from(source):
-            yield f"General text, {source} to {config.other(source)}", "general", general, source, config.other(source)
+            yield (
+                f"General text, {source} to {config.other(source)}",
+                "general",
+                general,
+                source,
+                config.other(source),
+            )
 
 
 def _outputs(model: Model | None, texts: list[str], source: str, target: str) -> list[str] | None:

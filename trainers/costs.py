@@ -33,7 +33,9 @@ class Costs:
 
     def validation(self, rows: int) -> float:
         """Search goes a piece at a time, and so makes poor use of the processor."""
-        return (min(250, rows) if rows < 500 else min(500, max(50, rows / 20))) * 4 * (self.encode + self.decode)
+        return (
+            (min(250, rows) if rows < 500 else min(500, max(50, rows / 20))) * 4 * (self.encode + self.decode)
+        )
 
 
 def costs_of(settings: AnySettings, pieces: float) -> Costs:

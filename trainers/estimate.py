@@ -13,9 +13,9 @@ from balm_core.corpora.preview import preview
 from balm_core.corpora.public import is_at_hand, public_name
 from balm_core.engines.devices import choose_device
 from balm_core.samples import samples
-from trainers.data.stream import FULL_LENGTH
 from trainers.budget import Size, Stint, budget
 from trainers.costs import Costs, costs_of
+from trainers.data.stream import FULL_LENGTH
 from trainers.events import duration
 from trainers.options import languages_of
 from trainers.settings import AnySettings
@@ -52,13 +52,18 @@ def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
         names = getattr(settings, field, ())
         names = [name for name in names if not public_name(name) or is_at_hand(name, settings.reading)]
         lines.append(sum(own.count for own in preview(names, (code,), settings.reading)) if names else 0)
-    size, on_gpu = Size.of(rows, characters, len(languages), *lines), choose_device(settings.device)[0] != "cpu"
+    size, on_gpu = (
+        Size.of(rows, characters, len(languages), *lines),
+        choose_device(settings.device)[0] != "cpu",
+    )
     return estimate_for(budget(settings, size, on_gpu), costs_of(settings, size.pieces), size, on_gpu)
 
 
 def estimate_for(stints: list[Stint], costs: Costs, size: Size, on_gpu: bool) -> Estimate:
     work = sum(
-        own.steps * own.work + own.preparation + (1 + own.steps / own.validate_every) * costs.validation(size.rows)
+        own.steps * own.work
+        + own.preparation
+        + (1 + own.steps / own.validate_every) * costs.validation(size.rows)
         for own in stints
     )
     # A learner has a gradient, two moments, a best and an average value, and is copied twice for a checkpoint.

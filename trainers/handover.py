@@ -40,8 +40,16 @@ def _card(shop: Workshop) -> Card:
     elif training == "untrained" or (getattr(settings, "encoder", "") and not isinstance(settings, Language)):
         training = "separate"
     origin = f"{settings.source_encoder}, {settings.target_encoder}" if isinstance(settings, Thesis) else ""
-    parent = f"{old.name} ({shop.base.manifest.fingerprint[:12]})" if old and shop.base else origin or getattr(settings, "encoder", None)
-    made = f"{old.name}, fine-tuned" if old and isinstance(settings, Finetune) else f"Trained with the {settings.recipe} recipe"
+    parent = (
+        f"{old.name} ({shop.base.manifest.fingerprint[:12]})"
+        if old and shop.base
+        else origin or getattr(settings, "encoder", None)
+    )
+    made = (
+        f"{old.name}, fine-tuned"
+        if old and isinstance(settings, Finetune)
+        else f"Trained with the {settings.recipe} recipe"
+    )
     return Card(
         name=run.model_folder.name if settings.out else run.folder.name,
         description=f"{made} on {names}.",

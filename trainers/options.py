@@ -73,7 +73,9 @@ def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
     if recipe not in RECIPES:
         raise BalmError(f"The recipe must be one of {', '.join(RECIPES)}, not '{recipe}'.")
     several = {own.name for own in options(recipe) if isinstance(own.default, tuple)}
-    given = {name: _plain(value, name in several) for name, value in values.items() if value not in (None, "")}
+    given = {
+        name: _plain(value, name in several) for name, value in values.items() if value not in (None, "")
+    }
     try:
         settings = msgspec.convert(given, RECIPES[recipe], strict=False)
     except msgspec.ValidationError as error:

@@ -42,7 +42,9 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
     sides = material.pairs().values()
     lines = (len(material.monolingual.get(code, ())) for code in languages)
-    size = Size.of(sum(map(len, sides)) // len(sides), sum(sum(map(len, own)) for own in sides), len(sides), *lines)
+    size = Size.of(
+        sum(map(len, sides)) // len(sides), sum(sum(map(len, own)) for own in sides), len(sides), *lines
+    )
     stints = journal.kept("budget", list[Stint], lambda: budget(settings, size, device.type != "cpu"))
     for note in (*notes, *material.notes):
         journal.note(note)
@@ -56,7 +58,9 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
         draft = own.draft(settings, Supplies(material, base, journal.progress))
     student = Student(draft.network, device, settings.precision)
     processes = f", with {team.size} processes" * (team.size > 1)
-    journal.note(f"Training on {'the CPU' if device.type == 'cpu' else device} in {student.precision}{processes}.")
+    journal.note(
+        f"Training on {'the CPU' if device.type == 'cpu' else device} in {student.precision}{processes}."
+    )
     cpu.keep_freed_memory()
     shop = Workshop(settings, material, stints, base, student, draft.tokenizers, journal)
     return shop, Loop(shop, own.recipe(settings, shop), checkpoint)

@@ -25,7 +25,13 @@ from trainers.report import Report
 from trainers.settings import AnySettings
 
 FORMAT_VERSION = 1
-RECORD, STATUS, METRICS, REPORT, REQUEST = "run.json", "status.json", "metrics.jsonl", "report.json", "request"
+RECORD, STATUS, METRICS, REPORT, REQUEST = (
+    "run.json",
+    "status.json",
+    "metrics.jsonl",
+    "report.json",
+    "request",
+)
 WORK = "work"  # checkpoints and prepared data, which go when the run has finished
 Request = Literal["pause", "stop", "finish"]
 Stored = TypeVar("Stored")

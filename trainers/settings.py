@@ -146,7 +146,9 @@ class Starter(Settings, frozen=True, kw_only=True, tag="starter"):
     source_text: SourceText = ()
     target_text: TargetText = ()
     encoder: Encoder = MINILM
-    model: Annotated[str, _say("Continue", "a model folder to go on from, in place of the encoder", "folder")] = ""
+    model: Annotated[
+        str, _say("Continue", "a model folder to go on from, in place of the encoder", "folder")
+    ] = ""
     source: Source = "de"
     target: Target = "en"
     layers: Layers = 4
@@ -166,5 +168,6 @@ class Language(Settings, frozen=True, kw_only=True, tag="language"):
 
 AnySettings = Finetune | Autoencoder | Bridge | Thesis | Starter | Language
 RECIPES: dict[str, type[AnySettings]] = {
-    str(kind.__struct_config__.tag): kind for kind in (Finetune, Bridge, Autoencoder, Language, Thesis, Starter)
+    str(kind.__struct_config__.tag): kind
+    for kind in (Finetune, Bridge, Autoencoder, Language, Thesis, Starter)
 }

@@ -19,7 +19,9 @@ COUNTED = 200_000  # texts, spread over the corpus
 _ALWAYS = regex.compile(r"[\x00-\u017f\u2010-\u2026€▁]")  # Latin letters, and common punctuation
 
 
-def pruned(whole: PretrainedEncoder, texts: Sequence[str], size: int, layers: int | None = None) -> PretrainedEncoder:
+def pruned(
+    whole: PretrainedEncoder, texts: Sequence[str], size: int, layers: int | None = None
+) -> PretrainedEncoder:
     """At most `size` pieces. A byte-level vocabulary, whose pieces depend on each other, stays whole."""
     described, own = json.loads(whole.tokenizer.to_str()), whole.vocabulary
     model, kept = described["model"], list(range(own.size))
@@ -31,12 +33,17 @@ def pruned(whole: PretrainedEncoder, texts: Sequence[str], size: int, layers: in
         else:
             model["vocab"] = {piece: ids[old] for piece, old in model["vocab"].items() if old in ids}
         added = described["added_tokens"]
-        described["added_tokens"] = [token | {"id": ids[token["id"]]} for token in added if token["id"] in ids]
+        described["added_tokens"] = [
+            token | {"id": ids[token["id"]]} for token in added if token["id"] in ids
+        ]
         described["post_processor"] = None
         own = Vocabulary(len(kept), ids[own.start], ids[own.pad], ids[own.end], ids[own.unknown])
     tokenizer = Tokenizer.from_str(json.dumps(described | {"padding": None, "truncation": None}))
     if model["type"] == "WordPiece":  # It forgets that "don't" and "T-shirt" have no spaces.
-        joins = [decoders.Replace(spaced, spaced.strip()) for spaced in (" '", "' ", " -", "- ", "( ", " )", " :", " ;")]
+        joins = [
+            decoders.Replace(spaced, spaced.strip())
+            for spaced in (" '", "' ", " -", "- ", "( ", " )", " :", " ;")
+        ]
         tokenizer.decoder = decoders.Sequence([decoders.WordPiece(), decoders.Fuse(), *joins])
     config = replace(
         whole.config,
@@ -57,11 +64,17 @@ def _chosen(whole: PretrainedEncoder, texts: Sequence[str], size: int) -> list[i
     """
     tokenizer, own, sample = whole.tokenizer, whole.vocabulary, texts[:: 1 + len(texts) // COUNTED]
     tokenizer.no_padding()
-    counts = Counter(chain.from_iterable(tokenizer.encode(text, add_special_tokens=False).ids for text in sample))
-    bare = {id_: piece.removeprefix("##").lstrip("▁") or piece for piece, id_ in tokenizer.get_vocab().items()}
+    counts = Counter(
+        chain.from_iterable(tokenizer.encode(text, add_special_tokens=False).ids for text in sample)
+    )
+    bare = {
+        id_: piece.removeprefix("##").lstrip("▁") or piece for piece, id_ in tokenizer.get_vocab().items()
+    }
     letters = set().union(*(bare[id_] for id_ in counts if id_ != own.unknown))
     needed = {own.start, own.pad, own.end, own.unknown}
-    needed |= {id_ for id_, text in bare.items() if len(text) == 1 and (text in letters or _ALWAYS.match(text))}
+    needed |= {
+        id_ for id_, text in bare.items() if len(text) == 1 and (text in letters or _ALWAYS.match(text))
+    }
     if len(needed) > size:
         raise BalmError(f"The vocabulary needs at least {len(needed):,} pieces for this text's characters.")
     others = sorted(id_ for id_, text in bare.items() if letters.issuperset(text))

@@ -23,12 +23,19 @@ class Lessons:
     """
 
     def __init__(
-        self, config: ModelConfig, pieces: dict[str, Pieces], source: str, target: str, longest: int = LONGEST_PART
+        self,
+        config: ModelConfig,
+        pieces: dict[str, Pieces],
+        source: str,
+        target: str,
+        longest: int = LONGEST_PART,
     ) -> None:
         self._source, self._target = source, target
         self._pieces = pieces[target]
         own = config.language(target)
-        self._longest = min(own.longest_input, own.decoder.positions - 1 if own.decoder else own.longest_input)
+        self._longest = min(
+            own.longest_input, own.decoder.positions - 1 if own.decoder else own.longest_input
+        )
         self._planner = Planner(config.language(source), pieces[source], own.writing, longest)
 
     def alone(self, text: str) -> list[Lesson]:

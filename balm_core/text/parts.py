@@ -53,7 +53,9 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, source: LanguageConfig, pieces: Pieces, target: Writing, longest: int = LONGEST_PART) -> None:
+    def __init__(
+        self, source: LanguageConfig, pieces: Pieces, target: Writing, longest: int = LONGEST_PART
+    ) -> None:
         self._pieces = pieces
         self._writings = source.writing, target
         self._longest = min(longest, source.longest_input)

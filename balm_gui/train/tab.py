@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
@@ -83,7 +84,7 @@ class TrainTab(QWidget):
         self._is_loading = True
         try:
             self._load_runs()
-            if self.isVisible() or self._orders:
+            if not self.panel and (self.isVisible() or self._orders):
                 self._load_panel()
         finally:
             self._is_loading = False
@@ -103,9 +104,17 @@ class TrainTab(QWidget):
             self._watch.summarized.connect(self.summarized)
 
     def _load_panel(self) -> None:
-        with smooth_imports():
+        with smooth_imports() as breathe:
+            for module in (
+                QtCore,
+                QtGui,
+                QtWidgets,
+            ):  # pyqtgraph would have all their classes set up at once.
+                for name in dir(module):
+                    getattr(module, name)
+                    breathe()
             from balm_gui.train.panel import TrainPanel
-        if self.runs and not (self.panel or self._is_closed):
+        if self.runs and not self._is_closed:
             self.panel = TrainPanel(self._state, self._theme, self.runs)
             self._waiting.hide()
             self._layout.addWidget(self.panel)

@@ -3,7 +3,7 @@
 import gc
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import QCoreApplication
@@ -25,8 +25,10 @@ class _Breather:
 
 
 @contextmanager
-def smooth_imports() -> Iterator[None]:
+def smooth_imports() -> Iterator[Callable[[], None]]:
     """Events are handled during the imports inside, so their handlers must not need those modules.
+
+    It gives a function that does the same between other pieces of work.
 
     A thread would do without that rule, but there the cycle collector could destroy Qt objects, and PySide
     sets its classes up on first use, which two threads must not do at once.
@@ -35,7 +37,7 @@ def smooth_imports() -> Iterator[None]:
     sys.meta_path.insert(0, breather)
     gc.disable()
     try:
-        yield
+        yield breather.find_spec
     finally:
         sys.meta_path.remove(breather)
         if len(sys.modules) > known:

@@ -67,9 +67,7 @@ class Bench:
             waits.append(1000 * (time.perf_counter() - began))
             if enough(waits):
                 break
-        print(
-            f"  key to translation: median {median(waits):.0f} ms, longest {max(waits):.0f} ms of {len(waits)}"
-        )
+        print(f"  answers: median {median(waits):.0f} ms, longest {max(waits):.0f} ms of {len(waits)}")
 
 
 def write_long_run():

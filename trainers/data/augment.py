@@ -40,14 +40,25 @@ class Varier:
         fakers = [Faker(locale) for locale in locales]
         for faker in fakers:
             faker.seed_instance(seed)
-        made = (make() for faker in fakers for make in (faker.first_name, faker.last_name) for _ in range(INVENTED // len(fakers)))
+        made = (
+            make()
+            for faker in fakers
+            for make in (faker.first_name, faker.last_name)
+            for _ in range(INVENTED // len(fakers))
+        )
         return cls(frozenset(common), sorted({name for name in made if _NAME.fullmatch(name)}))
 
     def __call__(self, row: Row, random: np.random.Generator) -> Iterator[Row]:
         """The row, and a varied one if it has a common name or a number."""
         yield row
-        names, numbers = (set.intersection(*(set(own.findall(text)) for text in row)) for own in (_NAME, _NUMBER))
-        swaps = {old: self.names[random.integers(len(self.names))] for old in sorted(names & self.common) if self.names}
+        names, numbers = (
+            set.intersection(*(set(own.findall(text)) for text in row)) for own in (_NAME, _NUMBER)
+        )
+        swaps = {
+            old: self.names[random.integers(len(self.names))]
+            for old in sorted(names & self.common)
+            if self.names
+        }
         swaps |= {old: str(random.integers(10, 100)) for old in sorted(numbers)}
         if swaps:
             yield tuple(regex.sub(r"\w+", lambda word: swaps.get(word[0], word[0]), text) for text in row)
@@ -57,7 +68,9 @@ def casual(row: Row, random: np.random.Generator) -> Iterator[Row]:
     """The source in small letters, without its punctuation, or without its diacritics: ue for ü."""
     source, (lower, bare, plain) = row[0], random.random(3) < 0.5
     if plain:
-        source = regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", source).replace(_UMLAUT, "e")).replace("ß", "ss")
+        source = regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", source).replace(_UMLAUT, "e")).replace(
+            "ß", "ss"
+        )
     if bare:
         source = regex.sub(r",(?= )|\.$", "", source)
     yield source.lower() if lower or source == row[0] else source, *row[1:]

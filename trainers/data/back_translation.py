@@ -26,7 +26,9 @@ def back_translate(
             continue
         thoughts = runner.engine.bridge(real, runner.encode(sentences, real))
         thoughts += NOISE * thoughts.std() * random.standard_normal(thoughts.shape, np.float32)
-        for ids, (best, *_) in zip(sentences, runner.decode(thoughts, invented, 1, list(map(len, sentences))), strict=True):
+        for ids, (best, *_) in zip(
+            sentences, runner.decode(thoughts, invented, 1, list(map(len, sentences))), strict=True
+        ):
             if best.ended:
                 pairs[invented].append(runner.pieces[invented].join(best.ids))
                 pairs[real].append(runner.pieces[real].join(ids))

@@ -58,7 +58,9 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
 
     def cleaned(corpus: Corpus, is_vetted: bool) -> Texts:
         progress(f"Checking {corpus.name}", 0, 0)
-        notes.append(f"{corpus.name}: {len(corpus):,} {'pairs' if corpus.sides[1:] else 'lines'}. {corpus.layout}")
+        notes.append(
+            f"{corpus.name}: {len(corpus):,} {'pairs' if corpus.sides[1:] else 'lines'}. {corpus.layout}"
+        )
         wanted = np.ones(len(corpus), np.bool_)
         for finding in check(corpus, [*tests, *validations]):
             goes = finding.kind in LEFT_OUT or (finding.kind in LEFT_OUT_IF_LARGE and not is_vetted)
@@ -84,13 +86,17 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
         validation = some(_joined(validations, languages), 4 * MOST_VALIDATED, random)
     elif is_small or count < FEWEST_TO_SPLIT:
         is_small, validation = True, some(everything, MOST_VALIDATED // 2, random)
-        notes.append("No validation set is split off: every line is learnt, and validation scores are on those.")
+        notes.append(
+            "No validation set is split off: every line is learnt, and validation scores are on those."
+        )
     else:
         size = min(MOST_VALIDATED, max(FEWEST_VALIDATED, round(VALIDATION_SHARE * count)))
         validation = some(everything, size, random)
         corpora = [_apart(corpus, validation) for corpus in corpora]
         monolingual = {code: _apart({code: texts}, validation)[code] for code, texts in monolingual.items()}
-        notes.append(f"{size:,} lines are split off for validation, with any that share a sentence with them.")
+        notes.append(
+            f"{size:,} lines are split off for validation, with any that share a sentence with them."
+        )
     corpora = [corpus for corpus in corpora if corpus[languages[0]]]
     if not corpora:
         raise BalmError("Nothing is left to train on: every sentence is also in the validation or test data.")
@@ -131,4 +137,6 @@ def _sample_corpus(languages: tuple[str, ...]) -> Corpus:
     if not all(sides):
         raise BalmError(f"There are no sample pairs for {' and '.join(languages)}, so please name a corpus.")
     credit = TrainingData("BALM's sample pairs", "Model-written", "MIT")
-    return Corpus(credit.name, languages, sides, range(1, len(sides[0]) + 1), layout="Built in.", credit=credit)
+    return Corpus(
+        credit.name, languages, sides, range(1, len(sides[0]) + 1), layout="Built in.", credit=credit
+    )

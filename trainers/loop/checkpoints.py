@@ -44,7 +44,9 @@ class Checkpoint:
             for group, own in self.groups.items()
             for name, tensor in own.items()
         }
-        tensors[_POSITION] = torch.frombuffer(bytearray(msgspec.json.encode(self.position)), dtype=torch.uint8)
+        tensors[_POSITION] = torch.frombuffer(
+            bytearray(msgspec.json.encode(self.position)), dtype=torch.uint8
+        )
         path = folder / f"step-{self.position.step:09}.checkpoint"
         write_sealed(path, safetensors.torch.save(tensors))
         earlier = [own for own in _newest_first(folder) if own <= path]

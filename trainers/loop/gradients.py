@@ -70,7 +70,9 @@ class Gradients:
             torch._foreach_zero_([learner.grad for learner in self._learners if learner.grad is not None])
         values: Values = {}
         for task, arrays in enumerate(batches):
-            batch = {name: torch.from_numpy(self._share(array)).to(self._device) for name, array in arrays.items()}
+            batch = {
+                name: torch.from_numpy(self._share(array)).to(self._device) for name, array in arrays.items()
+            }
             objective = self._objective
             waits = isinstance(objective, DistributedDataParallel) and task < len(batches) - 1
             with objective.no_sync() if waits else nullcontext():  # type: ignore[operator]

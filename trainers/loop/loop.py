@@ -53,7 +53,9 @@ class Loop:
             self._validate(self._learner)
         if is_last or position.stale >= settings.patience:
             if not is_last:
-                self._journal.note(f"{self._stint.name} ended early, at step {position.step:,}: it no longer improved.")
+                self._journal.note(
+                    f"{self._stint.name} ended early, at step {position.step:,}: it no longer improved."
+                )
             self._end(self._learner)
         every = settings.save_every
         if position.step % every == 0 if every else time.monotonic() > self._save_due:
@@ -113,9 +115,13 @@ class Loop:
             raise BalmError(
                 f"The loss became NaN or infinite at step {position.step:,}; start again with a lower learning rate."
             )
-        self._journal.say(Step(position.step, {n: round(v, 6) for n, v in zip(values, losses, strict=True)}, rate))
+        self._journal.say(
+            Step(position.step, {n: round(v, 6) for n, v in zip(values, losses, strict=True)}, rate)
+        )
         pads = {code: own.vocabulary.pad for code, own in shop.network.config.languages.items()}
-        pieces = sum(int((own[code] != pad).sum()) for own in batches for code, pad in pads.items() if code in own)
+        pieces = sum(
+            int((own[code] != pad).sum()) for own in batches for code, pad in pads.items() if code in own
+        )
         self._pace.stepped(time.monotonic() - start, pieces)
         self._journal.update(**self._pace.status(position))
 

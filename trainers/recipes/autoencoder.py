@@ -14,10 +14,16 @@ PRETRAINED_SHARE = 0.4  # of the learning rate
 def draft(settings: Autoencoder, supplies: Supplies) -> Draft:
     (code,), config, parts = supplies.material.languages, supplies.base.manifest.config, Parts()
     base, own = parts.reuse(supplies.base, *config.languages), config.language(code)
-    decoder = own.decoder or config.language(config.other(code)).decoder or GruDecoderConfig(own.encoder.width)
+    decoder = (
+        own.decoder or config.language(config.other(code)).decoder or GruDecoderConfig(own.encoder.width)
+    )
     parts.languages[code] = fitted(own, decoder=decoder) if own.decoder is None else own
     if settings.encoder:
-        parts.add(code, supplies.encoder(settings.encoder, code, settings.vocabulary, settings.layers), parts.languages[code])
+        parts.add(
+            code,
+            supplies.encoder(settings.encoder, code, settings.vocabulary, settings.layers),
+            parts.languages[code],
+        )
     else:
         parts.bridges = config.bridges
         parts.modules |= {f"bridges.{source}": bridge for source, bridge in base.bridges.items()}
@@ -27,7 +33,9 @@ def draft(settings: Autoencoder, supplies: Supplies) -> Draft:
 def recipe(settings: Autoencoder, shop: Workshop) -> Recipe:
     (code,) = shop.material.languages
     batch = shop.stint(AUTOENCODER).batch
-    return {AUTOENCODER: lambda: autoencoder(shop, code, batch, PRETRAINED_SHARE * bool(settings.encoder), 0.1)}
+    return {
+        AUTOENCODER: lambda: autoencoder(shop, code, batch, PRETRAINED_SHARE * bool(settings.encoder), 0.1)
+    }
 
 
 def autoencoder(
@@ -38,7 +46,9 @@ def autoencoder(
 
     def losses(own: Batch) -> Losses:
         thoughts = student.encode(code, own[code]) if encoder_share else own[thoughts_key(code)]
-        return {f"autoencoder {code}": (1.0, student.cross_entropy(code, thoughts, own[code], smoothing, forcing))}
+        return {
+            f"autoencoder {code}": (1.0, student.cross_entropy(code, thoughts, own[code], smoothing, forcing))
+        }
 
     if encoder_share:
         learners = learning(language) | learning(language.encoder, share=encoder_share)

@@ -38,10 +38,18 @@ def recipe(settings: Bridge, shop: Workshop) -> Recipe:
                 distance = functional.mse_loss(bridged, batch[thoughts_key(target)].float())
                 found[f"distance {source}-{target}"] = 1.0, distance
                 if name == POLISHING:  # Of all thoughts equally near, the decoder prefers some.
-                    found[f"translation {source}-{target}"] = 0.3, student.cross_entropy(target, bridged, batch[target])
+                    found[f"translation {source}-{target}"] = (
+                        0.3,
+                        student.cross_entropy(target, bridged, batch[target]),
+                    )
             return found
 
         stream = thoughts().rebatched(shop.stint(name).batch)
-        return Course([Task(stream, losses)], learning(shop.network.bridges), (config.source, config.target), weight_decay=0.05)
+        return Course(
+            [Task(stream, losses)],
+            learning(shop.network.bridges),
+            (config.source, config.target),
+            weight_decay=0.05,
+        )
 
     return {MATCHING: lambda: course(MATCHING), POLISHING: lambda: course(POLISHING)}

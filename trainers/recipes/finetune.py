@@ -1,5 +1,7 @@
 """The user's pairs, and beside them general sentences on which the model must stay what it was."""
 
+import os
+
 from torch import nn
 from torch.nn import functional
 
@@ -13,7 +15,6 @@ from trainers.recipes.networks import Draft, Supplies
 from trainers.recipes.workshop import Workshop
 from trainers.settings import Finetune
 
-import os
 X = lambda k, d: float(os.environ.get(k, d))
 MOST_REHEARSED = 20_000
 
@@ -32,7 +33,8 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
 
     def taught(batch: Batch) -> Losses:
         thoughts = student.bridge(source, student.encode(source, batch[source]))
-        if X("NOISE", 0): thoughts = student.noised(thoughts, X("NOISE", 0))
+        if X("NOISE", 0):
+            thoughts = student.noised(thoughts, X("NOISE", 0))
         return {"translation": (1.0, student.cross_entropy(target, thoughts, batch[target], X("LS", 0)))}
 
     def protected(batch: Batch) -> Losses:
@@ -59,7 +61,9 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
         if settings.protection:
             general = shop.journal.kept("replay", Texts, rehearsal)
             if not general[source]:
-                shop.journal.note("There are no samples in this model's languages, so it rehearses the corpus.")
+                shop.journal.note(
+                    "There are no samples in this model's languages, so it rehearses the corpus."
+                )
             rows = general if general[source] else shop.material.pairs()
             tasks.append(Task(shop.stream(rows, rehearsed(stint, settings) * X("RB", 1)), protected))
         reader, writer = shop.network.language(source), shop.network.language(target)
@@ -71,7 +75,10 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
         learners = learning(*(module for stage in settings.stages for module in parts[stage]))
         # The embeddings serve the other direction too, and most of their rows would only be pushed down.
         embeddings = [reader.encoder.embedding.weight, writer.encoder.embedding.weight]
-        if X("EMB", 0): learners[embeddings.pop(0)] = X("EMB", 0)
-        return Course(tasks, without(learners, embeddings), (source, target), warm_up=0.1, betas=(X("B1", .9), .98))
+        if X("EMB", 0):
+            learners[embeddings.pop(0)] = X("EMB", 0)
+        return Course(
+            tasks, without(learners, embeddings), (source, target), warm_up=0.1, betas=(X("B1", 0.9), 0.98)
+        )
 
     return {TUNING: tuning}

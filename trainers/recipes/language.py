@@ -17,9 +17,16 @@ def draft(settings: Language, supplies: Supplies) -> Draft:
     (code, target), config, parts = supplies.material.languages, supplies.base.manifest.config, Parts()
     config.decoder(target)
     base = parts.reuse(supplies.base, target)
-    parts.add(code, supplies.encoder(settings.encoder, code, settings.vocabulary, settings.layers), config.language(target))
+    parts.add(
+        code,
+        supplies.encoder(settings.encoder, code, settings.vocabulary, settings.layers),
+        config.language(target),
+    )
     new, old = parts.languages[code], parts.languages[target]
-    is_residual = isinstance(config.bridges.get(config.source), ResidualBridgeConfig) and new.thought_size == old.thought_size
+    is_residual = (
+        isinstance(config.bridges.get(config.source), ResidualBridgeConfig)
+        and new.thought_size == old.thought_size
+    )
     kind = "residual" if is_residual else "thesis"
     parts.bridges = {code: new_bridge(kind, new, old), target: new_bridge(kind, old, new)}
     made = parts.assemble(code, target)
@@ -27,7 +34,9 @@ def draft(settings: Language, supplies: Supplies) -> Draft:
     # The old source language is a far better start than random weights, wherever its shapes fit. Its encoder
     # is too, if it grew from the same pretrained one. Only what depends on the vocabulary is never taken.
     is_sibling = supplies.base.manifest.card.parent == settings.encoder
-    theirs = {name.replace(f".{config.source}.", f".{code}.", 1): own for name, own in base.named_parameters()}
+    theirs = {
+        name.replace(f".{config.source}.", f".{code}.", 1): own for name, own in base.named_parameters()
+    }
     for name, parameter in made.network.named_parameters():
         is_own = "embedding" in name or "output" in name or (".encoder." in name and not is_sibling)
         if not is_own and name in theirs and theirs[name].shape == parameter.shape:
@@ -44,9 +53,15 @@ def recipe(settings: Language, shop: Workshop) -> Recipe:
         meant, few = batch[thoughts_key(target)].float(), max(1, round(side * len(bridged)))
         back = student.bridge(target, meant[:few])
         return {
-            f"translation {code}-{target}": (1.0, student.cross_entropy(target, bridged, batch[target], SMOOTHING)),
+            f"translation {code}-{target}": (
+                1.0,
+                student.cross_entropy(target, bridged, batch[target], SMOOTHING),
+            ),
             "distance": (3.0, functional.mse_loss(bridged, meant)),
-            f"translation {target}-{code}": (0.5, student.cross_entropy(code, back, batch[code][:few], SMOOTHING)),
+            f"translation {target}-{code}": (
+                0.5,
+                student.cross_entropy(code, back, batch[code][:few], SMOOTHING),
+            ),
         }
 
     def echoing(batch: Batch) -> Losses:

@@ -42,12 +42,16 @@ class Parts:
         network = Balm.from_stored(base)
         for code in codes:
             self.languages[code], self.tokenizers[code] = network.config.language(code), base.tokenizers[code]
-            self.modules |= {f"languages.{code}.{n}": part for n, part in network.language(code).named_children()}
+            self.modules |= {
+                f"languages.{code}.{n}": part for n, part in network.language(code).named_children()
+            }
         return network
 
     def add(self, code: str, own: PretrainedEncoder, like: LanguageConfig) -> None:
         """A language on a pretrained encoder, whose other parts are of the same kinds as those of `like`."""
-        self.languages[code] = fitted(like, writing=writing(code), vocabulary=own.vocabulary, encoder=own.config)
+        self.languages[code] = fitted(
+            like, writing=writing(code), vocabulary=own.vocabulary, encoder=own.config
+        )
         self.modules = {name: part for name, part in self.modules.items() if name.split(".")[1] != code}
         self.tokenizers[code], self.modules[f"languages.{code}.encoder"] = own.tokenizer, own.encoder
 

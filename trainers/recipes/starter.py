@@ -54,7 +54,10 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 (f"translation {one}-{other}", 1.0, bridged, batch[other][:rows]),
                 (f"autoencoder {other}", AUTOENCODING, meant, batch[other][:few]),
             ):
-                losses[name] = weight, student.cross_entropy(other, student.noised(own, NOISE), written, SMOOTHING)
+                losses[name] = (
+                    weight,
+                    student.cross_entropy(other, student.noised(own, NOISE), written, SMOOTHING),
+                )
             losses[f"distance {one}-{other}"] = DISTANCE, functional.mse_loss(bridged[:few], meant.detach())
         return losses
 
@@ -71,7 +74,10 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
         batch, pairs = shop.stint(name).batch, _balanced(material.corpora)
         tasks = [
             Task(shop.stream(pairs, batch, vary=Varier.of(pairs, settings.seed)), both_ways),
-            Task(shop.stream(pairs, batch * CASUAL_SHARE, vary=casual), partial(synthetic, "casual", source, target, CASUAL_SHARE)),
+            Task(
+                shop.stream(pairs, batch * CASUAL_SHARE, vary=casual),
+                partial(synthetic, "casual", source, target, CASUAL_SHARE),
+            ),
         ]
         lines = sum(map(len, material.monolingual.values()))
         for real, texts in material.monolingual.items() if name == BACK_TRANSLATIONS else ():

@@ -23,18 +23,28 @@ def draft(settings: Thesis, supplies: Supplies) -> Draft:
 
 
 def recipe(settings: Thesis, shop: Workshop) -> Recipe:
-    source, target, student, forcing = settings.source, settings.target, shop.student, settings.teacher_forcing
+    source, target, student, forcing = (
+        settings.source,
+        settings.target,
+        shop.student,
+        settings.teacher_forcing,
+    )
 
     def translator(batch: int, tuned: bool) -> Course:
         def losses(own: Batch) -> Losses:
-            bridged = student.bridge(source, student.encode(source, own[source]) if tuned else own[thoughts_key(source)])
+            bridged = student.bridge(
+                source, student.encode(source, own[source]) if tuned else own[thoughts_key(source)]
+            )
             meant = own[thoughts_key(target)].float()
             # The last two are not the paper's. They keep the bridge's output in the target encoder's space,
             # and the decoder able to read that space.
             return {
                 "translation": (1.0, student.cross_entropy(target, bridged, own[target], forcing=forcing)),
                 "distance": (1.0, functional.mse_loss(bridged, meant) / meant.var(correction=0)),
-                f"autoencoder {target}": (0.5, student.cross_entropy(target, meant, own[target], forcing=forcing)),
+                f"autoencoder {target}": (
+                    0.5,
+                    student.cross_entropy(target, meant, own[target], forcing=forcing),
+                ),
             }
 
         network = shop.network
@@ -49,7 +59,9 @@ def recipe(settings: Thesis, shop: Workshop) -> Recipe:
         if stage == TRANSLATOR:
             made = translator(batch, tuned)
         else:
-            made = autoencoder(shop, target if stage == TARGET_AUTOENCODER else source, batch, tuned, forcing=forcing)
+            made = autoencoder(
+                shop, target if stage == TARGET_AUTOENCODER else source, batch, tuned, forcing=forcing
+            )
         return replace(made, warm_up=0, decays=False, betas=(0.9, 0.999))
 
     return {stint.name: partial(course, stint.name) for stint in shop.stints}

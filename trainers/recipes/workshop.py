@@ -81,7 +81,10 @@ class Workshop:
         def think(block: dict[str, Side]) -> Arrays:
             return {thoughts_key(code): self._thoughts(code, block[code]) for code in cached}
 
-        limits = [min(own.longest_input, own.decoder.positions if own.decoder else 512) for own in languages.values()]
+        limits = [
+            min(own.longest_input, own.decoder.positions if own.decoder else 512)
+            for own in languages.values()
+        ]
         return Stream(
             len(sides[0]),
             teach,
