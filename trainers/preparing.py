@@ -17,7 +17,7 @@ from trainers.loop.checkpoints import latest_checkpoint
 from trainers.loop.loop import Loop
 from trainers.loop.student import Student
 from trainers.options import base_folder, languages_of
-from trainers.recipes.networks import Supplies
+from trainers.recipes.networks import Seeded, Supplies
 from trainers.recipes.workshop import Workshop
 
 
@@ -53,8 +53,7 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
 
     journal.progress("Building the model")
     own = importlib.import_module(f"trainers.recipes.{settings.recipe}")  # Each has `draft` and `recipe`.
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(settings.seed)
+    with Seeded(settings.seed):
         draft = own.draft(settings, Supplies(material, base, journal.progress))
     student = Student(draft.network, device, settings.precision)
     processes = f", with {team.size} processes" * (team.size > 1)

@@ -1,13 +1,18 @@
 """Putting a network together from pretrained encoders, new parts, and parts of an earlier model."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
+import torch
 from babel import Locale, UnknownLocaleError, numbers
 from msgspec.structs import replace
 from tokenizers import Tokenizer
-from torch import nn
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from balm_core.config import (
     BridgeConfig,
@@ -20,12 +25,33 @@ from balm_core.config import (
     Writing,
 )
 from balm_core.corpora.corpus import Progress
-from balm_core.errors import BalmError
+from balm_core.errors import BalmError, first_line
 from balm_core.network.balm import Balm
 from balm_core.network.pretrained import PretrainedEncoder, load_encoder
 from balm_core.network.pruning import pruned
 from balm_core.storage.folder import StoredModel
 from trainers.data.material import Material
+
+_DRAWS = (
+    *(torch.rand, torch.randn, Tensor.uniform_, Tensor.normal_),
+    *(nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_),
+)
+
+
+class Seeded(TorchFunctionMode):
+    """Inside, this thread's new weights come from a generator of their own. torch's serves all threads."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__()
+        self._random = torch.Generator().manual_seed(seed)
+
+    def __torch_function__(
+        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if func in _DRAWS and kwargs.get("generator") is None:
+            kwargs = kwargs | {"generator": self._random}
+        return func(*args, **kwargs)
 
 
 @dataclass
@@ -93,7 +119,22 @@ class Supplies:
         return pruned(whole, self.material.text(code), pieces, layers)
 
 
-def fitted(like: LanguageConfig, **changes: object) -> LanguageConfig:
+def check_encoder(name: str) -> None:
+    """Only its configuration is read, so a mistyped name is found before any corpus is."""
+    from transformers import AutoConfig
+
+    if Path(name).exists() and not (Path(name) / "config.json").is_file():
+        raise BalmError(f"There is no encoder in {name}: an encoder is a folder with a config.json.")
+    try:
+        AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        cause = first_line(error).partition(". ")[0]
+        if not Path(name).exists():
+            cause = f"there is no such folder, and the hub does not give it ({cause})"
+        raise BalmError(f"Cannot load the encoder '{name}': {cause}.") from error
+
+
+def fitted(like: LanguageConfig, **changes: Any) -> LanguageConfig:
     """`like` with these changes, and with numbers of heads that divide its encoder's width."""
     fields = {name: getattr(like, name) for name in like.__struct_fields__} | changes
     for name, part in fields.items():
