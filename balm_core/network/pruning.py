@@ -29,7 +29,8 @@ def pruned(
         kept = _chosen(whole, texts, size)
         ids = {old: new for new, old in enumerate(kept)}
         if model["type"] == "Unigram":
-            model.update(vocab=[model["vocab"][old] for old in kept], unk_id=ids[own.unknown])
+            pieces = model["vocab"]  # Tokens that were added later come after these.
+            model.update(vocab=[pieces[old] for old in kept if old < len(pieces)], unk_id=ids[own.unknown])
         else:
             model["vocab"] = {piece: ids[old] for piece, old in model["vocab"].items() if old in ids}
         added = described["added_tokens"]
