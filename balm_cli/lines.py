@@ -37,9 +37,7 @@ def translate_lines(arguments: Namespace) -> None:
                 _report(work(lines), done, arguments)
                 done += len(lines)
         except EncodingError as error:
-            raise EncodingError(
-                f"{str(error).rstrip('.')}; name the right one with --encoding, such as cp1252."
-            ) from error
+            raise error.with_advice() from error
 
 
 def _input(arguments: Namespace, stack: ExitStack) -> Iterator[list[str]]:

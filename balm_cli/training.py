@@ -1,18 +1,20 @@
 """`balm train`, `balm finetune`, `balm resume` and `balm runs`."""
 
+import io
+import json
 import shutil
 import sys
 import threading
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import msgspec
 
 from balm_core.errors import BalmError
 from trainers.events import Ending, Event, Note, Phase, Status, Validation, duration
 from trainers.job import stopping_on_signals, work_on
-from trainers.options import options, parse_settings
+from trainers.options import options, parse_settings, typed
 from trainers.runs import Run, run_folders
 from trainers.team import joined
 
@@ -22,51 +24,82 @@ CLEAR = "\r\x1b[K"
 
 
 def train(arguments: Namespace) -> int:
-    def find() -> Run:
-        if arguments.command == "resume":
-            return Run.open(arguments.run)
-        given = {option.name: getattr(arguments, option.name, None) for option in options(arguments.recipe)}
-        if arguments.model and "model" not in given:
-            raise BalmError(f"The {arguments.recipe} recipe builds a new model, so it takes no --model.")
-        return Run.create(parse_settings(arguments.recipe, given), arguments.run)
-
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     with joined() as team:
-        run, ending = team.from_leader(find), None
-        with stopping_on_signals(run), _progress_shown(run, team.leads):
-            for event in work_on(run, team):
-                if arguments.json and team.leads:
-                    print(msgspec.json.encode(event).decode(), flush=True)
+        run = team.from_leader(lambda: _run_of(arguments))
+        ending, has_begun = Ending("failed", ""), arguments.command == "resume"
+        with (
+            stopping_on_signals(run),
+            _progress_shown(run, team.leads),
+            closing(work_on(run, team)) as events,
+        ):
+            for event in events:
+                has_begun |= isinstance(event, Phase)
                 if isinstance(event, Ending):
                     ending = event
-                elif line := _described(event):
+                    continue
+                if arguments.json:
+                    _print_json(event)
+                if line := _described(event):
                     _say(line)
-    assert ending is not None
+    if team.leads:
+        _print_result(run, ending, arguments.json)
     if ending.state == "failed":
+        if (
+            team.leads and not has_begun
+        ):  # It holds nothing, and would be in the way of the corrected command.
+            with suppress(BalmError):
+                run.delete()
         raise BalmError(ending.message)
-    if not team.leads:
-        return 0
-    if ending.state == "stopped":
-        _say(f"{ending.message} To go on: balm resume {run.name}")
+    if team.leads and ending.state == "stopped":
+        _say(f"{ending.message} To go on: {typed('balm', 'resume', run.name)}")
         return STOPPED
-    if report := run.report():
-        for own in report.comparisons:
-            print(msgspec.json.encode(own).decode() if arguments.json else own)
-    _say(ending.message)
+    if team.leads:
+        _say(ending.message)
     return 0
 
 
+def _run_of(arguments: Namespace) -> Run:
+    if arguments.command == "resume":
+        if arguments.model:
+            raise BalmError("A run goes on with the model that it started from, so resume takes no --model.")
+        return Run.open(arguments.run).on(arguments.device, arguments.precision)
+    given = {option.name: getattr(arguments, option.name, None) for option in options(arguments.recipe)}
+    if arguments.model and "model" not in given:
+        raise BalmError(f"The {arguments.recipe} recipe builds a new model, so it takes no --model.")
+    return Run.create(parse_settings(arguments.recipe, given), arguments.run)
+
+
+def _print_result(run: Run, ending: Ending, as_json: bool) -> None:
+    report = run.report() if ending.state == "finished" else None
+    for own in report.comparisons if report else ():
+        if as_json:
+            _print_json({"event": "comparison", **msgspec.structs.asdict(own)})
+        else:
+            print(own, flush=True)
+    if as_json:
+        _print_json(ending)
+
+
+def _print_json(value: object) -> None:
+    """In ASCII, because some readers end a line at characters that JSON allows bare."""
+    print(json.dumps(msgspec.to_builtins(value)), flush=True)
+
+
 def list_runs(arguments: Namespace) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     for folder in run_folders():
         try:
             status = Run.open(folder).status()
         except BalmError as error:
             status = Status("failed", str(error))
         if arguments.json:
-            print(msgspec.json.encode({"run": str(folder), **msgspec.structs.asdict(status)}).decode())
+            _print_json({"run": str(folder), **msgspec.structs.asdict(status)})
         else:
-            print(
-                f"{folder.name:32} {status.state:12} {_progress(status) if status.is_alive else status.activity}"
-            )
+            activity = _progress(status) if status.is_alive else status.activity
+            print(f"{folder.name:32} {status.state:12} {activity}")
 
 
 def _described(event: Event) -> str:
@@ -100,7 +133,10 @@ def _progress_shown(run: Run, is_wanted: bool) -> Iterator[None]:
 
     def show() -> None:
         while is_wanted and not done.wait(0.5 if on_terminal else QUIET_INTERVAL):
-            line = _progress(run.status())
+            try:
+                line = _progress(run.status())
+            except BalmError:  # The run will say so itself.
+                continue
             if on_terminal:
                 print(
                     CLEAR + line[: shutil.get_terminal_size().columns - 1],

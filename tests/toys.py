@@ -1,4 +1,4 @@
-"""The real classes at toy size, with random weights."""
+"""The real classes at toy size, and a corpus for them."""
 
 import string
 
@@ -11,6 +11,12 @@ from balm_core.storage.manifest import Card
 
 PIECES = ["<s>", "<pad>", "</s>", "<unk>", "▁", *string.ascii_letters, *string.digits, *".,!?äöü"]
 VOCABULARY = c.Vocabulary(len(PIECES), start=0, pad=1, end=2, unknown=3)
+# Czech without its accents, short enough for a toy that spells letter by letter.
+PAIRS = [
+    (f"{kdo} {dela}.", f"{who} {does}.")
+    for kdo, who in (("Pes", "The dog"), ("Kocka", "The cat"), ("Ptak", "A bird"), ("Dite", "A child"))
+    for dela, does in (("spi", "sleeps"), ("pije vodu", "drinks"), ("tady ceka", "waits here"))
+]
 
 
 def tokenizer():
@@ -43,8 +49,51 @@ def thesis_like(width=8):
     return _network(width, c.MeanPoolingConfig(), {"en": decoder}, {"cs": bridge})
 
 
+def ids(texts):
+    """[n, length], with control tokens and padding."""
+    rows = [torch.tensor([VOCABULARY.start, *tokenizer().encode(own).ids, VOCABULARY.end]) for own in texts]
+    return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=VOCABULARY.pad)
+
+
+def taught(network, pairs, steps=60):
+    """Far enough, in both directions, that it heeds a thought and ends its sentences."""
+    czech, english = map(ids, zip(*pairs, strict=True))
+    optimizer, pad = torch.optim.Adam(network.parameters(), 0.03, fused=True), VOCABULARY.pad
+    for _ in range(steps):
+        optimizer.zero_grad()
+        for source, read, written in (("cs", czech, english), ("en", english, czech)):
+            logits = network(source, read, read != pad, written[:, :-1])
+            torch.nn.functional.cross_entropy(logits.mT, written[:, 1:], ignore_index=pad).backward()
+        optimizer.step()
+    return network
+
+
 def save(network, folder, name="Toy"):
     network.save(
         folder, Card(name, description=name), {code: tokenizer() for code in network.config.languages}
     )
     return folder
+
+
+def pretrained(folder, width=8):
+    """A folder that stands in for an encoder from the hub. It knows every toy word, and a few others."""
+    import transformers
+
+    words = sorted({word for pair in PAIRS for text in pair for word in text[:-1].split()})
+    letters = [*string.ascii_letters, *string.digits]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *".,!?'-", *letters, *(f"##{own}" for own in letters)]
+    pieces = dict.fromkeys([*pieces, *words, "unused", "spare", "поезд"])
+    shape = {"num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 48}
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), hidden_size=width, intermediate_size=width, initializer_range=0.3, **shape
+    )
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    return folder
+
+
+def corpus(path, pairs=PAIRS, header=("cs", "en")):
+    path.write_text("".join("\t".join(row) + "\n" for row in (header, *pairs)), encoding="utf-8")
+    return path

@@ -18,7 +18,8 @@ Kind = Literal["taught", "held-out", "general"]
 
 def compare(before: Model | None, after: Model, material: Material, progress: Progress) -> Report:
     sets = list(_sets(after, material))
-    comparisons, total = [], sum(len(texts[source]) for _, _, texts, source, _ in sets)
+    comparisons: list[Comparison] = []
+    total = sum(len(texts[source]) for _, _, texts, source, _ in sets)
     for name, kind, texts, source, target in sets:
         progress("Comparing before and after", sum(len(own.changes) for own in comparisons), total)
         sources, references = texts[source], texts[target]

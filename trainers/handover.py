@@ -13,7 +13,7 @@ from balm_core.text.files import write_text
 from trainers.comparing import compare
 from trainers.recipes.workshop import Workshop
 from trainers.runs import REPORT
-from trainers.settings import Finetune, Language, Starter, Thesis
+from trainers.settings import Autoencoder, Finetune, Starter, Thesis
 
 
 def hand_over(shop: Workshop) -> None:
@@ -22,13 +22,14 @@ def hand_over(shop: Workshop) -> None:
     weights = weights.compacted(base.weights) if base else weights
     trained = StoredModel(folder, Manifest(FORMAT_VERSION, card, config, {}), weights, shop.tokenizers)
     device = str(shop.student.device)
-    before, after = (own and Model(own, open_ready_engine(own, device)) for own in (base, trained))
-    assert after is not None
+    before = Model(base, open_ready_engine(base, device)) if base else None
+    after = Model(trained, open_ready_engine(trained, device))
     report = compare(before, after, shop.material, journal.progress)
     write_text(journal.run.folder / REPORT, msgspec.json.encode(report).decode())
     journal.progress("Saving the model")
     scores = {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
-    write_model(folder, replace(card, scores=scores), config, weights, shop.tokenizers)
+    with journal.handing_over():
+        write_model(folder, replace(card, scores=scores), config, weights, shop.tokenizers)
 
 
 def _card(shop: Workshop) -> Card:
@@ -37,7 +38,7 @@ def _card(shop: Workshop) -> Card:
     training: Literal["untrained", "separate", "joint"] = old.training if old else "separate"
     if isinstance(settings, Starter):
         training = "joint"
-    elif training == "untrained" or (getattr(settings, "encoder", "") and not isinstance(settings, Language)):
+    elif training == "untrained" or (isinstance(settings, Autoencoder) and settings.encoder):
         training = "separate"
     origin = f"{settings.source_encoder}, {settings.target_encoder}" if isinstance(settings, Thesis) else ""
     parent = (

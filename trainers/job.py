@@ -2,13 +2,17 @@
 
 import signal
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
+from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError, first_line, unforeseen
 from trainers.events import Ending, Event
 from trainers.journal import Journal, StopRequested
+from trainers.options import check_corpora_exist, encoders_of
 from trainers.runs import Run
 from trainers.team import Team
+
+NO_MEMORY = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")  # as torch words it
 
 
 def work_on(run: Run, team: Team = Team()) -> Generator[Event, None, None]:  # noqa: B008
@@ -16,35 +20,50 @@ def work_on(run: Run, team: Team = Team()) -> Generator[Event, None, None]:  # n
     journal = Journal(run, team)
     if team.from_leader(lambda: journal.status.state == "finished"):
         raise BalmError(f"The run {run.folder.name} has finished; to go on, fine-tune its model.")
-    with journal.opened():
+    with journal.opened(), closing(_attempt(journal)) as attempt:
         try:
-            yield from _train(journal)
+            for _ in attempt:
+                yield from journal.news()
             journal.update(model=str(run.model_folder))
             place = f" The model is in {run.model_folder}." * bool(run.settings.out)
-            ending = Ending("finished", f"Finished after {journal.status.step:,} steps.{place}")
-        except (StopRequested, GeneratorExit, KeyboardInterrupt) as reason:
-            ending = Ending("stopped", f"Stopped at step {journal.status.step:,}.")
-            if not isinstance(reason, StopRequested):
-                journal.end(ending)
-                raise
-        except Exception as error:
+            steps = f"{journal.status.step:,} step{'s' * (journal.status.step != 1)}"
+            ending = Ending("finished", f"Finished after {steps}.{place}")
+        except StopRequested:
+            ending = _stopped(journal)
+        except (GeneratorExit, KeyboardInterrupt, SystemExit):
+            ending = _stopped(journal)
+            try:
+                attempt.close()
+            except Exception as error:
+                ending = Ending("failed", _cause(error))
+            journal.end(ending)
+            raise
+        except BaseException as error:  # A panic in a library written in Rust is no `Exception`.
             ending = Ending("failed", _cause(error))
         journal.end(ending)
     yield from journal.news()
 
 
-def _train(journal: Journal) -> Iterator[Event]:
+def _attempt(journal: Journal) -> Generator[None, None, None]:
+    """It yields between steps, and saves if it is closed there."""
+    team = journal.team
+    if team.from_leader(lambda: journal.has_handed_over):
+        return
+    team.from_leader(lambda: _check_before_long_work(journal))
     journal.progress("Loading torch")
     from trainers.handover import hand_over
     from trainers.preparing import set_up
 
-    (shop, loop), team = set_up(journal), journal.team
-    while not loop.is_done:
+    shop, loop = set_up(journal)
+    while True:
+        journal.update(step=loop.position.step)
         try:
-            yield from journal.news()
+            yield
         except GeneratorExit:
             loop.save()
             raise
+        if loop.is_done:
+            break
         match team.from_leader(journal.run.request):
             case "finish":
                 loop.finish()
@@ -52,31 +71,49 @@ def _train(journal: Journal) -> Iterator[Event]:
                 loop.save()
                 raise StopRequested
             case "pause":
+                activity = journal.status.activity
                 loop.save()
+                journal.update(activity=activity)
                 journal.rest()
             case _:
                 journal.update(state="running")
                 loop.advance()
     journal.is_preparing = False
-    journal.update(seconds_left=None, pieces_per_second=0)
+    journal.update(state="running", seconds_left=None, pieces_per_second=0)
     try:
         team.from_leader(lambda: hand_over(shop))
-    except Exception:
+    except BaseException:
         with suppress(BalmError):  # So that resuming has only this left to do.
             loop.save()
         raise
 
 
-def _cause(error: Exception) -> str:
-    text = first_line(error).lower()
-    if isinstance(error, MemoryError) or "out of memory" in text or "allocate memory" in text:
+def _check_before_long_work(journal: Journal) -> None:
+    settings = journal.run.settings
+    journal.run.check_model_folder()
+    if not journal.has_kept("material"):
+        check_corpora_exist(settings)
+    choose_device(settings.device)
+    for name in sorted(encoders_of(settings)):
+        journal.progress(f"Looking for {name}")
+        from trainers.recipes.networks import check_encoder
+
+        check_encoder(name)
+
+
+def _stopped(journal: Journal) -> Ending:
+    return Ending("stopped", f"Stopped at step {journal.status.step:,}.")
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, MemoryError) or any(own in first_line(error).lower() for own in NO_MEMORY):
         return "Training ran out of memory; start again with a smaller batch, or with frozen encoders."
     return str(error if isinstance(error, BalmError) else unforeseen(error))
 
 
 @contextmanager
 def stopping_on_signals(run: Run) -> Iterator[None]:
-    """The first Ctrl+C, or a request to terminate, stops the run in good order. A second one does not wait."""
+    """Ctrl+C, or a request to terminate, stops the run in good order. A second Ctrl+C does not wait."""
 
     def ask(number: int, _: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,5 +1,6 @@
 """The training process's side of a run folder: its events, its status, its requests and its prepared data."""
 
+import math
 import shutil
 import threading
 import time
@@ -11,7 +12,8 @@ import msgspec
 from msgspec.structs import replace
 
 from balm_core.errors import BalmError
-from trainers.events import Ending, Event, Note, Status
+from balm_core.storage.manifest import MANIFEST
+from trainers.events import Ending, Event, Note, Status, Validation
 from trainers.runs import METRICS, WORK, Run, explained
 from trainers.sealed import read_sealed, write_sealed
 from trainers.team import Team
@@ -19,6 +21,7 @@ from trainers.team import Team
 Kept = TypeVar("Kept")
 HEARTBEAT = 0.3  # seconds
 RESERVE = 1 << 16  # bytes set aside, so that a run can say why it failed on a full disk
+HANDING_OVER = "handing-over"
 
 
 class StopRequested(Exception):
@@ -54,6 +57,8 @@ class Journal:
             self.run.ask(None)
             self.update(state="running", activity="Starting", done=0, total=0, seconds_left=None)
             with explained(f"write to {self.run.folder}"):
+                for left in self.run.folder.glob(".partial-*"):  # by a killed process
+                    shutil.rmtree(left, ignore_errors=True)
                 self.work.mkdir(exist_ok=True)
                 (self.work / "reserve").write_bytes(bytes(RESERVE))
                 (self.run.folder / METRICS).touch()
@@ -78,6 +83,11 @@ class Journal:
             self._notes = {msgspec.json.decode(line, type=Note).message for line in notes}
 
     def say(self, event: Event) -> None:
+        if isinstance(event, Validation) and not math.isfinite(event.loss):  # JSON cannot hold it.
+            raise BalmError(
+                f"The validation loss became NaN or infinite at step {event.step:,}; "
+                "start again with a lower learning rate."
+            )
         if self.team.leads or isinstance(event, Ending):
             self._news.append(event)
         if self.team.leads:
@@ -115,18 +125,37 @@ class Journal:
         self.update(state="paused")
         time.sleep(HEARTBEAT / 2)
 
+    def has_kept(self, name: str) -> bool:
+        return (self.work / f"{name}.msgpack").exists()
+
     def kept(self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
         """Made once and stored, so that a resumed run sees the same data even if the user's files changed."""
 
         def fetch() -> Kept:
             path = self.work / f"{name}.msgpack"
-            if path.exists():
+            if self.has_kept(name):
                 return msgspec.msgpack.decode(read_sealed(path), type=kind)
             made = make()
             write_sealed(path, msgspec.msgpack.encode(made))
             return made
 
         return self.team.from_leader(fetch)
+
+    @contextmanager
+    def handing_over(self) -> Iterator[None]:
+        """Leaves a mark, by which a run that is killed just after writing its model knows it for its own."""
+        self.run.check_model_folder()
+        with explained(f"write to {self.work}"):
+            (self.work / HANDING_OVER).touch()
+        try:
+            yield
+        except BalmError:
+            (self.work / HANDING_OVER).unlink()
+            raise
+
+    @property
+    def has_handed_over(self) -> bool:
+        return (self.work / HANDING_OVER).exists() and (self.run.model_folder / MANIFEST).exists()
 
     def end(self, ending: Ending) -> None:
         self.update(state=ending.state, activity=ending.message, seconds_left=None, pieces_per_second=0)

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from glob import escape, glob
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ import msgspec
 from msgspec import inspect
 
 from balm_core import paths
+from balm_core.corpora.files import reporting, siblings
 from balm_core.corpora.public import public_name
 from balm_core.errors import BalmError
 from balm_core.storage.manifest import read_manifest
@@ -51,7 +52,8 @@ def options(recipe: str) -> tuple[Option, ...]:
 def _option(field: inspect.Field) -> Option:
     assert isinstance(field.type, inspect.Metadata)
     texts, extra, own = field.type.extra_json_schema or {}, field.type.extra or {}, field.type.type
-    kind, choices = _KINDS.get(type(own.types[0] if isinstance(own, inspect.UnionType) else own), "word"), ()
+    kind = _KINDS.get(type(own.types[0] if isinstance(own, inspect.UnionType) else own), "word")
+    choices: tuple[object, ...] = ()
     if isinstance(own, inspect.LiteralType):
         kind, choices = "choice", own.values
     elif isinstance(own, inspect.VarTupleType) and isinstance(own.item_type, inspect.LiteralType):
@@ -103,9 +105,11 @@ def with_whole_paths(settings: AnySettings) -> AnySettings:
     """The same settings from any working directory. Names of corpora and of hub models stay."""
 
     def whole(name: str, kind: str) -> str:
-        path = Path(name).expanduser().absolute()
+        path = _expanded(name).absolute()
         if kind in ("pairs", "text"):  # Aligned files may be named by their common beginning.
-            is_path = not public_name(name) and bool(glob(escape(str(path)) + "*"))
+            is_path = not public_name(name) and (
+                path.exists() or any(path.parent.glob(escape(path.name) + "*"))
+            )
         else:
             is_path = kind in ("model", "folder", "out") or (kind == "encoder" and path.exists())
         return str(path) if name and is_path else name
@@ -119,11 +123,32 @@ def with_whole_paths(settings: AnySettings) -> AnySettings:
     return msgspec.structs.replace(settings, **changes)
 
 
+def _expanded(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old.tsv`
+
+
+def check_corpora_exist(settings: AnySettings) -> None:
+    """So that a mistyped last name is not found only after the others were downloaded and read."""
+    languages = languages_of(settings)
+    for option in options(settings.recipe):
+        for name in getattr(settings, option.name) if option.kind in ("pairs", "text") else ():
+            with reporting(path := _expanded(name)):
+                if not (public_name(name) or path.exists() or siblings(path, languages)):
+                    raise BalmError(f"There is no file or corpus called '{name}'.")
+
+
+def encoders_of(settings: AnySettings) -> set[str]:
+    """The pretrained encoders that a run loads."""
+    if isinstance(settings, Starter) and settings.model:
+        return set()
+    return {getattr(settings, own.name) for own in options(settings.recipe) if own.kind == "encoder"} - {""}
+
+
 def base_folder(settings: AnySettings) -> Path | None:
     """The model that a run starts from, if it starts from one."""
     if isinstance(settings, Thesis) or (isinstance(settings, Starter) and not settings.model):
         return None
-    return Path(settings.model).expanduser() if settings.model else paths.starter()
+    return _expanded(settings.model) if settings.model else paths.starter()
 
 
 def languages_of(settings: AnySettings) -> tuple[str, ...]:
@@ -154,5 +179,13 @@ def command_line(settings: AnySettings) -> str:
             words += [option.flag, value or "NEW-FOLDER"]
         elif option.name != "corpus" and value != option.default:
             values = () if value is True else value if isinstance(value, tuple) else (value,)
-            words += [option.flag, *map(str, values)]
+            if any(str(own).startswith("-") for own in values):  # It would be taken for an option.
+                words += [f"{option.flag}={own}" for own in values]
+            else:
+                words += [option.flag, *map(str, values)]
+    return typed(*words)
+
+
+def typed(*words: str) -> str:
+    """Quoted for this system's shell."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -45,7 +45,8 @@ class Comparison(Struct, frozen=True):
             return f"{name}: BLEU {after.bleu:.1f}, chrF {after.chrf:.1f}, {after.exact:,} exact."
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in self.counts().items() if count)
         return (
-            f"{name}: BLEU {before.bleu:.1f} to {after.bleu:.1f}, chrF {before.chrf:.1f} to {after.chrf:.1f}, "
+            f"{name}: BLEU {before.bleu:.1f} to {after.bleu:.1f}, "
+            f"chrF {before.chrf:.1f} to {after.chrf:.1f}, "
             f"exact {before.exact:,} to {after.exact:,}; {counts}."
         )
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from balm_core.errors import BalmError, first_line
 from balm_core.storage.folder import staged_folder
 from balm_core.text.files import write_text
 from trainers.events import Event, Status
-from trainers.options import with_whole_paths
+from trainers.options import parse_settings, with_whole_paths
 from trainers.report import Report
 from trainers.settings import AnySettings
 
@@ -75,10 +76,11 @@ class Run:
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{settings.recipe}"
             folder = _unused(runs_home(), name)
         run = cls(folder.absolute(), Record(FORMAT_VERSION, time.time(), with_whole_paths(settings)))
+        run.check_model_folder()
         with explained(f"create the run in {folder}"):
-            for own in (run.model_folder, run.folder):
-                if own.exists() and (own.is_file() or any(own.iterdir())):
-                    raise BalmError(f"{own} already holds files, and training writes to a new folder.")
+            _check_is_new(run.folder)
+            if run.folder.resolve().is_relative_to(run.model_folder.resolve()):
+                raise BalmError(f"The run cannot lie in {run.model_folder}, which is for the model alone.")
             with staged_folder(run.folder) as staging:
                 write_text(staging / RECORD, msgspec.json.format(msgspec.json.encode(run.record)).decode())
         return run
@@ -107,6 +109,20 @@ class Run:
     def model_folder(self) -> Path:
         """Where the model is written."""
         return Path(self.settings.out) if self.settings.out else self.folder / "model"
+
+    def check_model_folder(self) -> None:
+        """Before hours of training rather than after them."""
+        with explained(f"write the model to {self.model_folder}"):
+            _check_is_new(self.model_folder)
+            nearest = next(own for own in self.model_folder.parents if own.exists())
+            tempfile.TemporaryFile(dir=nearest).close()
+
+    def on(self, device: str | None, precision: str | None) -> Self:
+        """This run with another device or precision, for one attempt. The folder keeps its settings."""
+        given = msgspec.structs.asdict(self.settings)
+        given |= {"device": device or given["device"], "precision": precision or given["precision"]}
+        settings = parse_settings(self.settings.recipe, given)
+        return type(self)(self.folder, replace(self.record, settings=settings))
 
     def status(self) -> Status:
         """The true status: a run whose process is gone is not running, whatever it wrote last."""
@@ -220,6 +236,13 @@ class Follower:
             raise BalmError(f"{self._path} is damaged ({first_line(error)}).") from error
         self._offset, self._seen = self._offset + len(content), (self._seen + content)[-256:]
         return rewound, events
+
+
+def _check_is_new(folder: Path) -> None:
+    if folder.is_file():
+        raise BalmError(f"{folder} is a file, and training writes to a new folder.")
+    if folder.exists() and any(folder.iterdir()):
+        raise BalmError(f"{folder} already holds files, and training writes to a new folder.")
 
 
 def _unused(home: Path, name: str) -> Path:

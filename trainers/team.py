@@ -1,5 +1,6 @@
 """The processes that train together under `torchrun`. Alone, a process is a team of one."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -46,7 +47,9 @@ def joined() -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Team()
         return
-    import torch
+    # The group's threads abort the process if they outlive Python, so nothing may hold on to the group.
+    # This module would, in its default arguments, if an optimizer imported it later.
+    import torch.distributed.nn
     from torch import distributed
 
     has_nccl = torch.cuda.is_available() and distributed.is_nccl_available()
@@ -54,4 +57,5 @@ def joined() -> Iterator[Team]:
     try:
         yield Team(distributed.get_rank(), distributed.get_world_size(), int(os.environ.get("LOCAL_RANK", 0)))
     finally:
+        gc.collect()  # DistributedDataParallel holds it too.
         distributed.destroy_process_group()

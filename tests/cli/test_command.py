@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import subprocess
@@ -6,19 +5,7 @@ import sys
 
 import pytest
 
-from balm_cli.main import main
-
 COMMAND = [sys.executable, "-m", "balm_cli"]
-
-
-@pytest.fixture
-def balm(capsys, monkeypatch):
-    def run(*arguments, stdin=b""):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
-        status = main(list(map(str, arguments)))
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_text_standard_input_and_a_file_agree(balm, tmp_path):

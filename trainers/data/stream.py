@@ -86,7 +86,7 @@ class Stream:
                 self._block(index)
 
     def __next__(self) -> Arrays:
-        for _ in range(len(self.blocks) + 1):
+        for _ in range(2 * len(self.blocks)):  # the rest of this epoch, and all of the next
             epoch, position, number = self.place
             index, batches = self._batches(epoch, position)
             if number < len(batches):

@@ -1,0 +1,65 @@
+"""`python -m tests.trainers.child WHAT RUN...`: what needs a process of its own."""
+
+import json
+import os
+import signal
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import trainers
+from balm_cli import training
+from balm_cli.main import main
+from trainers import job
+from trainers.events import Step
+from trainers.team import joined
+
+
+def resume(*folders):
+    for folder in folders:
+        *_, last = trainers.resume(folder)
+        print(last.message)
+
+
+def kill_at(folder, moment):
+    """SIGKILL, when a file or a folder is about to be renamed to one whose name matches `moment`."""
+
+    def watch(event, arguments):
+        if event == "os.rename" and Path(arguments[1]).match(moment):
+            os.truncate(arguments[0], Path(arguments[0]).stat().st_size // 2)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
+    resume(folder)
+
+
+def limit_files_at(folder, step):
+    """From this step on, the system refuses to write more than half a checkpoint to any file."""
+    import resource
+
+    for event in trainers.resume(folder):
+        if isinstance(event, Step) and event.step == int(step):
+            size = max(path.stat().st_size for path in Path(folder).glob("work/*.checkpoint"))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (size // 2, size // 2))
+
+
+def commands(listed):
+    """Several `balm` commands in one team, since starting a team takes longer than toy training.
+
+    A run in a folder named "cut" is asked to stop after its third step.
+    """
+
+    def work_on(run, team):
+        for event in job.work_on(run, team):
+            if isinstance(event, Step) and event.step == 3 and run.folder.name == "cut":
+                run.ask("stop")
+            yield event
+
+    with joined() as team:
+        training.joined, training.work_on = lambda: nullcontext(team), work_on
+        statuses = [main(own) for own in json.loads(listed)]
+    sys.stdout.write(json.dumps({"rank": team.rank, "statuses": statuses}) + "\n")
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
