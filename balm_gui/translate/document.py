@@ -37,6 +37,7 @@ class Document(QObject):
         super().__init__(parent)
         self.reverse = False
         self.beam = DEFAULT_BEAM
+        self.review: Callable[[Translation], Translation] = lambda translation: translation
         self._state = state
         self._job: Job | None = None
         self._wanted: list[str] = []
@@ -228,7 +229,7 @@ class Document(QObject):
             self._carry.take(self._shown[start:end])
         self._outdated = False
         position, length = sum(self._shown_units[:start]), sum(self._shown_units[start:end])
-        text = self._splice(start, end, list(map(self._carry.give, results)))
+        text = self._splice(start, end, [self._carry.give(self.review(own)) for own in results])
         if start < end or results:
             self.replaced.emit(position, position + length, text)
 

@@ -1,6 +1,6 @@
 """Turning what is typed in the translation into corrections, and taking them back. No widget is involved."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from balm_core.corrections import Correction, tidy
 from balm_core.errors import BalmError
-from balm_core.results import Sentence
+from balm_core.results import Sentence, Translation
 from balm_gui.translate.book import Book
 from balm_gui.translate.document import Document
 from balm_gui.translate.places import TARGET, Place, cut, units
@@ -50,6 +50,7 @@ class Editor(QObject):
         self._undone: list[_Step] = []
         self._typing: Edit | None = None  # the last keystroke, if the next may join its step
         self._earlier: dict[str, Correction | None] = {}  # what was saved before a sentence was edited
+        document.review = self._vouched
         document.renewed.connect(self._forget)
 
     @property
@@ -118,18 +119,30 @@ class Editor(QObject):
         self._change(place, place.sentence.picked(place.sentence.choice), None)
 
     def undo(self) -> None:
-        while self._done:
-            step = self._done.pop()
-            if self._restore(step.passage, step.after, step.before):
-                self._undone.append(step)
-                return
+        self._take_back(self._done, self._undone)
 
     def redo(self) -> None:
-        while self._undone:
-            step = self._undone.pop()
-            if self._restore(step.passage, step.before, step.after):
-                self._done.append(step)
+        self._take_back(self._undone, self._done)
+
+    def _take_back(self, steps: list[_Step], inverses: list[_Step]) -> None:
+        """The last step whose sentence is still in the text."""
+        while steps:
+            step = steps.pop()
+            if self._restore(step.passage, step.after, step.before):
+                inverses.append(_Step(step.passage, step.after, step.before))
                 return
+
+    def _vouched(self, translation: Translation) -> Translation:
+        """No warning stands against a sentence that a model says exactly as the user corrected it."""
+
+        def cleared(sentence: Sentence) -> Sentence:
+            pair = self.saved(sentence) if sentence.warnings else None
+            if pair is None or pair.text != tidy(sentence.text):
+                return sentence
+            first, *others = sentence.candidates
+            return replace(sentence, candidates=(replace(first, warnings=()), *others))
+
+        return replace(translation, sentences=tuple(map(cleared, translation.sentences)))
 
     def _is_being_typed(self, place: Place) -> bool:
         last = self._typing

@@ -230,6 +230,16 @@ def test_another_model_and_new_text_show_the_models_own_words_beside_the_correct
     assert desk.type() == "The dog is sleeping."
 
 
+def test_a_sentence_that_comes_out_as_corrected_has_no_warning(desk):
+    source = "Поезд опаздывает."
+    desk.enter(source)
+    (said,) = desk.underlined(STYLE.WaveUnderline)
+    desk.panel.editor.book.put(source, Correction(source, said, "What an earlier model wrote."))
+    desk.load(service.Choice(Path("tuned")))
+    assert (desk.underlined(STYLE.WaveUnderline), desk.panel.document.warned) == ([], 0)
+    assert desk.offered(0)[1].startswith("as corrected")
+
+
 def test_a_picked_alternative_is_saved_only_on_request(desk):
     second = desk.offered(1)[0]
     desk.panel.alternative_action.trigger()
