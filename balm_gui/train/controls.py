@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl, Signal
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout
 
@@ -31,9 +31,13 @@ class Controls(QFrame):
         self.activity.setIndent(4)
         self.badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.bar = QProgressBar(textVisible=False)
-        self.pause = _button("Pause", "Save, and rest without leaving memory", partial(self._ask, "pause"))
+        self.pause = _button(
+            "Pause", "Save, and wait with the model still in memory", partial(self._ask, "pause")
+        )
         self.resume = _button("Resume", "Go on from the last checkpoint", self._resume, "primary")
-        self.stop = _button("Stop", "Save, and leave; it can be resumed", partial(self._ask, "stop"))
+        self.stop = _button(
+            "Stop", "Save, and free the memory; it can be resumed later", partial(self._ask, "stop")
+        )
         self.finish = _button("Finish now", "End with the best weights so far", self._finish)
         self.kill = _button("End the process", "Lose what came after the last checkpoint", self._kill)
         self.keep = _button("Keep…", "Name the model, and translate with it", self._keep, "primary")
@@ -42,12 +46,14 @@ class Controls(QFrame):
         self.copy_action = action(
             self, "&New run with these settings", lambda: self.copied.emit(self.watched)
         )
+        self.retry = _button("Change settings…", "Begin a new run like this one", self.copy_action.trigger)
         self.delete_action = action(self, "&Delete run…", self._delete)
         menu = QMenu(self)
         menu.addActions(
             [self.copy_action, action(self, "Show its &folder", self._browse), self.delete_action]
         )
         buttons = (
+            self.retry,
             self.resume,
             self.pause,
             self.stop,
@@ -64,8 +70,9 @@ class Controls(QFrame):
         layout.addLayout(head)
         for widget in (self.activity, self.bar, self.figures):
             layout.addWidget(widget)
-        runs.changed.connect(lambda changed: changed is self.watched and self.refresh())
+        runs.changed.connect(lambda changed: self.refresh() if changed is self.watched else None)
         state.loading_changed.connect(self.refresh)
+        self.refresh()  # With all its buttons showing, it would widen the window.
 
     def refresh(self) -> None:
         watched, status = self.watched, self.watched.status
@@ -88,16 +95,22 @@ class Controls(QFrame):
         is_ending = watched.request in ("stop", "finish")
         is_undecided, is_free = watched.is_undecided, not (watched.is_busy or watched.is_occupied)
         can_kill = bool(worry and watched.process)
+        is_trained = 0 < status.steps <= status.step  # Only the report is left to write.
         for button, is_shown, is_enabled in (
-            (self.pause, status.state == "running" and not can_kill, watched.request is None),
+            (self.pause, status.state == "running" and not can_kill, not (watched.request or is_trained)),
             (
                 self.resume,
                 status.state == "paused" or status.can_resume,
                 not is_ending and (status.is_alive or is_free),
             ),
             (self.stop, status.is_alive, not is_ending),
-            (self.finish, status.is_alive and not can_kill, not is_ending and status.step > 0),
+            (
+                self.finish,
+                status.is_alive and not can_kill,
+                not (is_ending or is_trained) and status.step > 0,
+            ),
             (self.kill, can_kill, True),
+            (self.retry, status.state == "failed", True),
             (self.keep, is_undecided, is_free),
             (self.discard, is_undecided, is_free),
             (self.use, bool(status.model) and not (is_undecided or is_open), is_free),
@@ -126,10 +139,9 @@ class Controls(QFrame):
             self.watched.kill()
 
     def _keep(self) -> None:
-        run = self.watched.run
-        first = Path(run.settings.corpus[0]).name.partition(".")[0] if run.settings.corpus else ""
-        suggestion = f"{first.replace(':', ' ') or run.settings.recipe} {words.begun(run).rpartition(' ')[0]}"
-        name, accepted = QInputDialog.getText(self, "Keep the model", "A name for it:", text=suggestion)
+        question = "The window will translate with this model. Its name in the list of models:"
+        suggestion = words.model_name(self.watched.run)
+        name, accepted = QInputDialog.getText(self, "Keep the model", question, text=suggestion)
         if accepted:
             self._runs.keep(self.watched, name, self._state.pick_model)
 
@@ -158,6 +170,7 @@ def _button(text: str, tip: str, slot: Callable[[], None], role: str = "") -> QP
     button = QPushButton(text)
     button.setToolTip(tip)
     button.setProperty("role", role)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # A clicked Pause would hand its focus on to Stop.
     button.clicked.connect(lambda: slot())
     return button
 

@@ -129,8 +129,8 @@ class Curves(QWidget):
         return [Shown("This run", self._theme.colors.accent, self.history), *others]
 
     def _titles(self) -> list[str]:
-        """Each loss first."""
-        found = dict.fromkeys(title for own in self._shown() for title in own.history.series)
+        """Each loss first. Another run's losses get a plot only while this one has none."""
+        found = next((own.history.series for own in self._shown() if own.history.series), {})
         last = [VALIDATION_LOSS, BLEU, RATE]
         return [title for title in found if title not in last] + last if found else []
 

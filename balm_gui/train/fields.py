@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from balm_core import paths
 from balm_core.corpora.public import NAMES
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.draft import Draft
+from balm_gui.train.words import corpus_name
 from balm_gui.widgets.basics import Choices, Line, action, button, row, tooltip
 from balm_gui.widgets.pickers import fill_models, picked_model
 from trainers.options import Option
@@ -170,8 +172,7 @@ class Corpora(Field):
         self.browse, self.named = QPushButton("Add files…"), QPushButton("By name")
         self.browse.clicked.connect(self._browse)
         menu = QMenu(self.named)
-        for name, description in NAMES.items():
-            menu.addAction(f"{name}\t{description}", partial(self._draft.add, [name], self.option))
+        menu.aboutToShow.connect(partial(self._offer, menu))
         self.named.setProperty("role", "menu")
         self.named.setMenu(menu)
         return [self.browse, self.named, None]
@@ -181,6 +182,12 @@ class Corpora(Field):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._draft.add(local_files(event.mimeData()), self.option)
+
+    def _offer(self, menu: QMenu) -> None:
+        menu.clear()
+        corrections = sorted(map(str, paths.corrections().absolute().glob("*.jsonl")))
+        for name, about in (dict.fromkeys(corrections, "from the Translate panel") | NAMES).items():
+            menu.addAction(f"{corpus_name(name)}\t{about}", partial(self._draft.add, [name], self.option))
 
     def _browse(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self, self.option.title, self._state.text("train/folder"))
@@ -213,7 +220,7 @@ class Corpora(Field):
         widget.setToolTip(tooltip(*names[:20]))
         removal = action(widget, "Remove", remove)
         removal.setIcon(self._theme.icon("close"))
-        text = Line(f"{len(names):,} more" if len(names) > 1 else Path(names[0]).name or names[0], "plain")
+        text = Line(f"{len(names):,} more" if len(names) > 1 else corpus_name(names[0]), "plain")
         layout = row(text, button(removal, with_text=False))
         layout.setContentsMargins(4, 0, 0, 0)
         widget.setLayout(layout)

@@ -9,6 +9,7 @@ from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.draft import Draft
 from balm_gui.train.fields import FIELDS, Field
+from balm_gui.train.words import recipe_name
 from balm_gui.widgets.basics import Choices, action, button, label, paragraph, row
 from trainers.options import Option
 from trainers.settings import RECIPES
@@ -24,7 +25,7 @@ class Form(QWidget):
         self._recipe = ""
         self.recipes, self.summary = Choices("Recipe"), paragraph(role="muted")
         for recipe in RECIPES:
-            self.recipes.addItem(recipe.capitalize(), recipe)
+            self.recipes.addItem(recipe_name(recipe), recipe)
         self.recipes.activated.connect(lambda: draft.set_recipe(self.recipes.currentData()))
         self.unfold_action = action(self, "Advanced", self._fold)
         self.unfold_action.setCheckable(True)

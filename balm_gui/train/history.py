@@ -16,7 +16,9 @@ REPORTED_AT = 50_000  # events
 
 
 def loss_title(name: str) -> str:
-    return f"{name[:1].upper()}{name[1:]} loss".replace("_", " ")
+    """A loss's name may end in a language or a direction, such as `distance de-en`."""
+    kind, space, languages = name.partition(" ")
+    return f"{kind.capitalize().replace('_', ' ')} loss{space}{languages}"
 
 
 class History(QObject):

@@ -16,6 +16,7 @@ class PinnedCard(Card):
         self.table.hint = "A few sentences are translated again at each validation."
         blank_when_idle(self.table.verticalScrollBar())
         self.when = label(role="muted")
+        self.when.setContentsMargins(0, 0, 8, 0)
         self.slider = slider("Validation", 0)
         self.slider.setPageStep(1)
         self.slider.setToolTip("Go back through the validations")

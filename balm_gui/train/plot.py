@@ -16,6 +16,7 @@ from balm_gui.train.series import Points, Series, log_ticks, short, ticks
 from balm_gui.widgets.basics import Line, label, row, tooltip
 
 MOST_MARKS = 40  # a line of fewer points shows each of them
+OVERHANG = 8  # pixels, half a label
 WIDEST_MEAN = 0.1  # of a curve's points, to either side
 
 
@@ -32,6 +33,12 @@ class View(NamedTuple):
     is_log: bool
 
 
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def boundingRect(self) -> Any:
+        """pyqtgraph drops a label that reaches past the plot, as the outer ones of a small plot do."""
+        return super().boundingRect().adjusted(-OVERHANG, -OVERHANG, OVERHANG, OVERHANG)
+
+
 class Plot(QWidget):
     moved = Signal(float, float)  # the user panned or zoomed to these steps
     reset = Signal()
@@ -44,7 +51,9 @@ class Plot(QWidget):
         self._shown: Sequence[Shown] = ()
         self._colors: Colors | None = None
         self.latest = label(role="title")
-        self.graph = pg.PlotWidget(background=None, enableMenu=False)
+        axes = {side: _Axis(side) for side in ("bottom", "left")}
+        self.graph = pg.PlotWidget(background=None, enableMenu=False, axisItems=axes)
+        self.graph.getPlotItem().layout.setContentsMargins(0, OVERHANG // 2, OVERHANG, 0)
         self.graph.setAccessibleName(title)
         self.graph.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.graph.hideButtons()
@@ -54,19 +63,21 @@ class Plot(QWidget):
         self.box.disableAutoRange()
         self.box.setLimits(minXRange=1)
         self.box.sigRangeChangedManually.connect(lambda _: self.moved.emit(*self.box.viewRange()[0]))
-        self._axes = self.graph.getAxis("bottom"), self.graph.getAxis("left")
+        self._axes = tuple(axes.values())
         font = self.font()
         font.setPointSizeF(max(font.pointSizeF() - 1.5, 7))
         for axis in self._axes:
             axis.setStyle(tickFont=font, tickLength=0, tickAlpha=255)
             axis.setZValue(-1000)
         self._axes[1].setGrid(255)
-        self._axes[1].setStyle(hideOverlappingLabels=False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 8, 0)
+        layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        head = row(Line(title), self.latest)
+        name = Line(title, cut=Qt.TextElideMode.ElideMiddle)  # Titles differ at both ends.
+        name.setToolTip(tooltip(title))
+        head = row(name, self.latest)
+        head.setContentsMargins(0, 0, OVERHANG, 0)
         head.setStretch(0, 1)
         layout.addLayout(head)
         layout.addWidget(self.graph, 1)
@@ -165,7 +176,7 @@ class Plot(QWidget):
             left = [(math.log10(value), short(value)) for value in log_ticks(low, high, most)]
         else:
             left = [(value, short(value)) for value in ticks(low, high, most)]
-        steps = ticks(max(view.low, 0), view.high, max(2, self.graph.width() // 70), least=1)
+        steps = ticks(max(view.low, 0), view.high, max(3, self.graph.width() // 45), least=1)
         self._axes[0].setTicks([[(step, short(step)) for step in steps]])
         self._axes[1].setTicks([left if len(values) else []])
         self._axes[1].setWidth(

@@ -12,7 +12,7 @@ from balm_gui.widgets.basics import Choices, Line, row, tooltip
 from trainers.report import MARGIN, OUTCOMES, Change, Comparison, Outcome, Report
 
 LOSS = 1.0  # points of BLEU or chrF, from which a fall is called out
-WIDE = 820  # pixels; in less, a row names neither its set nor its outcome, and keeps the sign
+WIDE = 900  # pixels; in less, a row names neither its set nor its outcome, and keeps the sign
 
 
 class _Look(NamedTuple):
@@ -22,7 +22,6 @@ class _Look(NamedTuple):
     meaning: str
 
 
-# In the order of the table: what needs a look comes first.
 _LOOKS: dict[Outcome, _Look] = {
     "broken": _Look("✕", "newly broken", "warning", f"no longer the reference, or chrF fell by {MARGIN}"),
     "fixed": _Look("✓", "fixed", "accent", "now exactly the reference"),
@@ -30,6 +29,8 @@ _LOOKS: dict[Outcome, _Look] = {
     "reworded": _Look("≈", "reworded", "muted", "another text, about as good"),
     "unchanged": _Look("=", "unchanged", "muted", "the same text"),
 }
+# The table lists each set's gains and losses before any set's other sentences.
+_ORDER: list[list[Outcome]] = [["broken", "fixed", "better"], ["reworded"], ["unchanged"]]
 _KINDS = {
     "taught": "The model was trained on these sentences.",
     "held-out": "Your sentences that the model was not trained on.",
@@ -66,7 +67,7 @@ class Summary(QFrame):
         top = row(self.title, self.scores)
         top.setStretch(0, 1)
         layout = QVBoxLayout(self)
-        layout.setContentsMargins(5, 2, 9, 2)
+        layout.setContentsMargins(6, 4, 10, 4)
         layout.setSpacing(0)
         layout.addLayout(top)
         layout.addWidget(self.counts)
@@ -168,9 +169,10 @@ class ReportView(QWidget):
         wanted = self.outcome_filter.currentData()
         rows = [
             (own, change)
-            for outcome in ([wanted] if wanted else _LOOKS)
+            for outcomes in ([[wanted]] if wanted else _ORDER)
             for own in self._chosen()
             if own.before or not wanted
+            for outcome in outcomes
             for change in own.changes
             if change.outcome == outcome
         ]

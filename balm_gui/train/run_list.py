@@ -31,7 +31,9 @@ class RunList(Card):
         self._runs = runs
         self.shown: list[Watched] = []
         self._current: Watched | None = None
-        self.list = QListWidget(uniformItemSizes=True, accessibleName="Runs")
+        self.list = QListWidget()
+        self.list.setUniformItemSizes(True)
+        self.list.setAccessibleName("Runs")
         self.list.setItemDelegate(_Entry(self, theme))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.itemSelectionChanged.connect(self._picked)
@@ -95,7 +97,7 @@ class _Entry(QStyledItemDelegate):
         room = option.rect.adjusted(6, 7, -4, 0)
         for text, color in (
             (words.corpus_names(run), colors.text),
-            (f"{run.settings.recipe.capitalize()} · {words.begun(run)}", colors.muted),
+            (f"{words.recipe_name(run.settings.recipe)} · {words.begun(run)}", colors.muted),
             (
                 words.brief(watched) + score,
                 colors.warning if status.state in ("failed", "interrupted") else tint,

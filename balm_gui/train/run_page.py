@@ -1,7 +1,7 @@
 """The page of one run: its controls, and below them its curves, its report or its notes."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSplitter, QTabBar, QVBoxLayout, QWidget
 
 from balm_core.errors import BalmError
 from balm_gui.state import State
@@ -31,21 +31,21 @@ class RunPage(QSplitter):
         self.curves, self.pinned = Curves(runs, state, theme), PinnedCard(theme)
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("Notes")
-        self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self.tabs = QTabBar(drawBase=False, expanding=False)
         for title in ("Curves", "Report", "Notes"):
             self.tabs.addTab(title)
-        self._pages.addWidget(self.curves)
-        self._pages.addWidget(self.notes)
         card = QFrame()
         card.setProperty("role", "card")
-        inside = QVBoxLayout(card)
+        inside = self._inside = QVBoxLayout(card)
         inside.setContentsMargins(12, 2, 8, 8)
         inside.setSpacing(4)
         head = row(self.tabs, self.command)
         head.setStretch(1, 1)
         head.setSpacing(24)
         inside.addLayout(head)
-        inside.addWidget(self._pages, 1)
+        inside.addWidget(self.curves, 1)
+        inside.addWidget(self.notes, 1)
+        self.notes.hide()
         top = QWidget()
         layout = QVBoxLayout(top)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -82,6 +82,8 @@ class RunPage(QSplitter):
         self.curves.show_history(self.history)
         self.pinned.show_history(self.history)
         self._show_notes()
+        if self.tabs.currentIndex() == NOTES and watched.status.is_alive:
+            self.tabs.setCurrentIndex(CURVES)
         self._offer_report(watched.is_undecided)
 
     def _ended(self, watched: Watched) -> None:
@@ -100,18 +102,27 @@ class RunPage(QSplitter):
 
     def _turn(self) -> None:
         tab = self.tabs.currentIndex()
-        self.pinned.setVisible(tab == CURVES)
         if tab == REPORT:
             QTimer.singleShot(1, self, self._show_report)
         else:
-            self._pages.setCurrentWidget(self.curves if tab == CURVES else self.notes)
+            self._show_only(self.curves if tab == CURVES else self.notes)
+
+    def _show_only(self, page: QWidget) -> None:
+        """In a stack, the hidden report's height and the pinned sentences' would add up."""
+        shown = (page, self.pinned) if page is self.curves else (page,)
+        for own in (self.curves, self.pinned, self.notes, self.report):
+            if own and own not in shown:
+                own.hide()
+        for own in shown:
+            own.show()
 
     def _show_report(self) -> None:
         if self.tabs.currentIndex() != REPORT:
             return
         if self.report is None:
             self.report = ReportView(self._theme)
-            self._pages.addWidget(self.report)
+            self.report.hide()
+            self._inside.addWidget(self.report, 1)
         if self._reported is not self.watched:
             self._reported = self.watched
             try:
@@ -119,7 +130,7 @@ class RunPage(QSplitter):
             except BalmError as error:
                 self.report.show_report(None)
                 self._runs.problem.emit(str(error))
-        self._pages.setCurrentWidget(self.report)
+        self._show_only(self.report)
 
     def _show_notes(self) -> None:
         notes = self.history.notes if self.history else []

@@ -3,6 +3,7 @@
 import time
 from pathlib import Path
 
+from balm_core import paths
 from balm_gui.train.watched import Watched
 from trainers.events import Status, duration
 from trainers.runs import Run
@@ -11,12 +12,29 @@ _STATES = {"new": "Not started", "running": "Training"}
 _REQUESTS = {"pause": "Pausing", "stop": "Stopping", "finish": "Finishing"}
 
 
+def recipe_name(recipe: str) -> str:
+    return "Fine-tune" if recipe == "finetune" else recipe.capitalize()
+
+
+def corpus_name(name: str) -> str:
+    path = Path(name)
+    if path.parent == paths.corrections().absolute():
+        return f"Corrections {path.stem}"
+    return path.name or name
+
+
 def corpus_names(run: Run) -> str:
-    return ", ".join(Path(name).name or name for name in run.settings.corpus) or "sample pairs"
+    return ", ".join(map(corpus_name, run.settings.corpus)) or "Sample pairs"
 
 
 def title(run: Run) -> str:
-    return f"{run.settings.recipe.capitalize()} on {corpus_names(run)}"
+    return f"{recipe_name(run.settings.recipe)}: {corpus_names(run)}"
+
+
+def model_name(run: Run) -> str:
+    """A suggestion: what it learnt from, and on which day."""
+    first = next(map(corpus_name, run.settings.corpus), "").partition(".")[0].replace(":", " ")
+    return f"{first or recipe_name(run.settings.recipe)}, {begun(run).rpartition(' ')[0]}"
 
 
 def begun(run: Run) -> str:
@@ -52,12 +70,16 @@ def brief(watched: Watched) -> str:
 def activity(status: Status) -> str:
     if status.state == "new":
         return "This run has not started."
+    if status.state == "paused":
+        return f"Paused at step {status.step:,}, and saved."
     if status.state != "running":
         return status.activity
-    is_steps = (status.done, status.total) == (status.step, status.steps)
-    return status.activity.rstrip(".…") + (
-        f" ({status.done / status.total:.0%})…" if status.total and not is_steps else "…"
-    )
+    text = status.activity.rstrip(".…") + "…"
+    if not 0 < status.done < status.total or (status.done, status.total) == (status.step, status.steps):
+        return text
+    if 0 < status.step < status.steps:  # The whole run has the percentage.
+        return f"{text} {status.done:,} of {status.total:,}"
+    return f"{text} {status.done / status.total:.0%}"
 
 
 def time_left(status: Status) -> str:

@@ -80,7 +80,8 @@ def button(own: QAction, with_text: bool = True, role: str = "") -> QToolButton:
 
 
 def menu_button(text: str, menu: QMenu) -> QToolButton:
-    widget = QToolButton(text=text, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.setText(text)
     widget.setProperty("role", "menu")
     widget.setMenu(menu)
     return widget
@@ -123,16 +124,19 @@ def row(*widgets: QWidget | None) -> QHBoxLayout:
 
 
 class Line(QLabel):
-    """One line of text that takes the room it is given, and ends in an ellipsis if that is too little."""
+    """One line of text that takes the room it is given, with an ellipsis if that is too little."""
 
-    def __init__(self, text: str = "", role: str = "muted") -> None:
+    def __init__(
+        self, text: str = "", role: str = "muted", cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight
+    ) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self._cut = cut
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, _: QPaintEvent) -> None:
         room = self.rect().adjusted(4, 0, -4, 0)
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        text = self.fontMetrics().elidedText(self.text(), self._cut, room.width())
         with QPainter(self) as painter:
             painter.setPen(self.palette().windowText().color())
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, text)

@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from balm_gui.state import State
-from balm_gui.widgets.basics import button, label
+from balm_gui.widgets.basics import Line, button, label
 from balm_gui.widgets.pickers import device_name
 
 PATIENCE = 300  # milliseconds of work before progress is shown, so that typing does not flash it
@@ -17,7 +17,8 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._state = state
         self._progress: float | None = None
-        self.activity, self.device = label(), label()
+        self._message = ""
+        self.activity, self.device = Line(), label()
         self.bar = QProgressBar(textVisible=False, maximum=1000)
         self.bar.setFixedWidth(160)
         self.cancel = button(cancel)
@@ -26,19 +27,22 @@ class StatusBar(QStatusBar):
         self.training.setToolTip("Show the run")
         self.training.setProperty("role", "link")
         self.training.setMaximumHeight(26)
-        self.setContentsMargins(14, 0, 14, 2)
+        self.setContentsMargins(10, 0, 14, 2)
         self.setMinimumHeight(32)
-        self.addWidget(self.activity)
+        self.addWidget(self.activity, 1)
         for widget in (self.bar, self.cancel, self.training, self.device):
             self.addPermanentWidget(widget)
         self.training.hide()
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._patience.timeout.connect(self._refresh)
-        state.loading_changed.connect(self._refresh)
+        self._passing = QTimer(self, singleShot=True, interval=MESSAGE_TIME)
+        for signal in (self._patience.timeout, self._passing.timeout, state.loading_changed):
+            signal.connect(self._refresh)
         self._refresh()
 
     def announce(self, message: str) -> None:
-        self.showMessage(message, MESSAGE_TIME)
+        self._message = message
+        self._passing.start()
+        self._refresh()
 
     def show_training(self, text: str) -> None:
         self.training.setText(text)
@@ -58,7 +62,9 @@ class StatusBar(QStatusBar):
         self.cancel.setVisible(progress is not None)
         if progress is not None:
             self.bar.setValue(round(progress * self.bar.maximum()))
-        if self._state.is_loading:
+        if self._passing.isActive():
+            self.activity.setText(self._message)
+        elif self._state.is_loading:
             self.activity.setText("Loading the model…")
         elif progress is not None:
             self.activity.setText(f"Translating… {progress:.0%}")

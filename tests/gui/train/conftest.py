@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from balm_gui.state import State
+from balm_gui.train import runs
 from tests.gui.conftest import PATIENCE
 from trainers.events import Status
 from trainers.options import parse_settings
@@ -87,6 +88,8 @@ class Desk:
 @pytest.fixture
 def sit_down(qtbot, launch, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # At toy size, threads only wait for each other.
+    monkeypatch.setattr(runs, "POLL", 30)
+    monkeypatch.setattr(runs, "SCAN", 30)
 
     def open_tab(translating=False):
         with monkeypatch.context() as patch:

@@ -2,6 +2,9 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
+from balm_core import paths
+from balm_core.corrections import Correction, CorrectionFile
+from balm_gui.train import words
 from trainers.options import options
 from trainers.settings import RECIPES
 
@@ -19,6 +22,12 @@ def drop(widget, *names):
     data.setUrls([QUrl.fromLocalFile(name) for name in names])
     buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
+
+
+def pick_first_name(desk):
+    menu = desk.form().form.fields["corpus"].named.menu()
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
 
 
 def test_every_setting_of_every_recipe_has_a_field(desk):
@@ -72,8 +81,16 @@ def test_aligned_files_in_another_encoding(desk, tmp_path, monkeypatch):
     assert desk.form().data.rows.records[2] == (3, (ENGLISH[2], GERMAN[2]))
 
 
+def test_corrections_are_offered_by_name_from_where_the_trainers_expect_them(desk):
+    file = CorrectionFile("de", "en")
+    file.update({GERMAN[0]: Correction(GERMAN[0], ENGLISH[0], "")})
+    pick_first_name(desk)
+    assert desk.draft.settings.corpus == (str(paths.corrections() / "de-en.jsonl"),) == (str(file.path),)
+    assert words.corpus_name(str(file.path)) == "Corrections de-en"
+
+
 def test_a_named_corpus_is_not_downloaded_before_start(desk, home):
-    desk.form().form.fields["corpus"].named.menu().actions()[0].trigger()
+    pick_first_name(desk)
     page = desk.form()
     assert page.verdict.text().startswith("Start downloads multi30k.")
     assert page.start.isEnabled()

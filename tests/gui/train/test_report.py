@@ -48,8 +48,8 @@ def test_scores_counts_and_a_loss_are_put_in_words_and_fit_a_small_view(view):
     assert view.size().toTuple() == (520, 300)
 
 
-def test_broken_sentences_come_first_and_filters_narrow_the_table(view):
-    assert column(view, 2) == ["<b>Preis</b>", "Der Hund.", "Ja."]
+def test_each_sets_gains_and_losses_come_first_and_filters_narrow_the_table(view):
+    assert column(view, 2) == ["Der Hund.", "<b>Preis</b>", "Ja."]
     view.set_filter.setCurrentText("<i>Mine</i>")
     assert column(view, 0) == ["✓", "="]
     view.outcome_filter.setCurrentText("✕ newly broken")

@@ -4,6 +4,7 @@ import shutil
 import time
 
 from balm_gui.train import words
+from balm_gui.train.run_page import CURVES, NOTES
 from trainers.events import Note, Pinned, Status, Step, Validation
 from trainers.runs import RECORD, STATUS
 
@@ -89,9 +90,23 @@ def test_pinned_sentences_follow_the_run_unless_the_user_went_back(desk, record)
         assert shown() == ("a cat", "a cat")
 
 
+def test_a_live_run_opens_on_its_curves_and_leaves_the_window_its_size(desk, record):
+    desk.window.resize(800, 600)
+    page = desk.open(record(state="stopped"))
+    assert desk.window.size().toTuple() == (800, 600)
+    page.tabs.setCurrentIndex(NOTES)
+    run = record()
+    with run.locked():
+        record(run=run, state="running", step=4, steps=4, updated=time.time())
+        assert desk.open(run).tabs.currentIndex() == CURVES
+        assert not (desk.controls.pause.isEnabled() or desk.controls.finish.isEnabled())
+
+
 def test_the_bar_shows_steps_while_there_are_some_and_else_the_work_at_hand():
     assert words.share(Status("running")) is None
     assert words.share(Status("running", done=1, total=4, steps=10)) == 0.25
     assert words.share(Status("running", done=1, total=4, step=5, steps=10)) == 0.5
     assert words.share(Status("running", done=3, total=4, step=10, steps=10)) == 0.75
-    assert words.activity(Status("running", "Downloading", 1, 4)) == "Downloading (25%)…"
+    assert words.activity(Status("running", "Downloading", 1, 4)) == "Downloading… 25%"
+    assert words.activity(Status("running", "Matching", 1, 4, step=5, steps=10)) == "Matching… 1 of 4"
+    assert words.activity(Status("paused", "Saving a checkpoint", step=7)) == "Paused at step 7, and saved."

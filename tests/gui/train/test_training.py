@@ -88,6 +88,8 @@ def test_a_failure_shows_its_cause(desk, corpus, toy_folder):
     desk.until(lambda: not page.watched.is_busy)
     assert (desk.state, desk.controls.bar.isVisible()) == ("Failed", False)
     assert "There is no file or corpus called" in desk.controls.activity.text()
+    desk.press(desk.controls.retry)
+    assert (desk.panel.current, desk.draft.settings) == (None, page.watched.run.settings)
 
 
 def test_a_process_that_writes_no_status_is_still_heard(desk, record, monkeypatch):
