@@ -70,9 +70,9 @@ def _add_recipe(commands: Any, recipe: str) -> None:
     command = commands.add_parser(recipe, help=summary[0].lower() + summary[1:-1], description=summary)
     command.set_defaults(recipe=recipe)
     _add_settings(command, recipe)
-    command.add_argument(
-        "--run", type=Path, metavar="DIR", help="for curves and checkpoints (default: with your runs)"
-    )
+    summary = "for curves and checkpoints (default: with your runs)"
+    # torchrun would take a plain --run for one of its own options, cut short.
+    command.add_argument("--run-folder", dest="run", type=Path, metavar="DIR", help=summary)
 
 
 def _add_training_commands(commands: Any, shared: list[Parser]) -> None:

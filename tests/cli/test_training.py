@@ -75,8 +75,8 @@ def test_a_run_resumes_on_another_device_or_precision(balm):
         ("finetune pairs.tsv --out toy", "already holds files"),
         ("finetune pairs.tsv --out pairs.tsv", "is a file"),
         ("finetune pairs.tsv --out pairs.tsv/a/new", "Cannot write the model to"),
-        ("finetune pairs.tsv --out new --run new/run", "for the model alone"),
-        ("finetune pairs.tsv --out new --run toy", "already holds files"),
+        ("finetune pairs.tsv --out new --run-folder new/run", "for the model alone"),
+        ("finetune pairs.tsv --out new --run-folder toy", "already holds files"),
         ("finetune pairs.tsv --out new --model nowhere", "no model in"),
         ("finetune pairs.tsv --out new --device tpu", "not 'tpu'"),
         ("finetune pairs.tsv --out new --device cuda:99", "cuda:99 does not work"),
@@ -89,12 +89,15 @@ def test_a_run_resumes_on_another_device_or_precision(balm):
         ("train starter pairs.tsv --out new --encoder nobody/nothing", "encoder 'nobody/nothing'"),
         ("train starter pairs.tsv --out new --encoder ./nowhere/at/all", "no such folder"),
         ("train starter pairs.tsv --out new --encoder toy", "no encoder in"),
+        ("train starter pairs.tsv --out new --encoder bare", "holds no tokenizer"),
         ("resume nowhere", "no run called nowhere"),
         ("resume nowhere --model toy", "takes no --model"),
     ],
 )
 def test_a_mistake_gets_one_sentence_and_status_2_and_leaves_nothing_behind(balm, arguments, cause):
     Path("empty.tsv").touch()
+    Path("bare").mkdir()
+    Path("bare/config.json").write_text('{"model_type": "bert"}')
     Path("latin.tsv").write_bytes("Pes spí.\tThe dog sleeps.\n".encode("cp1252"))
     status, out, err = balm(*arguments.split())
     assert (status, out, err.count("\n")) == (2, "", 1), err
@@ -118,7 +121,9 @@ def test_a_run_that_fails_while_training_stays_listed(balm):
 @posix
 def test_ctrl_c_saves_and_says_how_to_go_on(balm, tmp_path):
     paths = [tmp_path / "pairs.tsv", "--model", tmp_path / "toy", "--out", tmp_path / "new"]
-    process = start("-m", "balm_cli", "train", "bridge", *paths, "--run", tmp_path / "my run", "--json")
+    process = start(
+        "-m", "balm_cli", "train", "bridge", *paths, "--run-folder", tmp_path / "my run", "--json"
+    )
     assert any('"step"' in line and json.loads(line)["event"] == "step" for line in process.stdout)
     process.send_signal(signal.SIGINT)
     status, _, err = wait(process)

@@ -147,8 +147,8 @@ def test_a_bridge_of_each_kind_changes_nothing_else(bench, kind, config):
     ("settings", "parts"),
     [
         ({"stages": ["encoder"]}, {"cs.encoder", "cs.pooling"}),
-        ({"stages": ["bridge"]}, {"bridge cs"}),
-        ({"stages": ["decoder"]}, {"en.decoder"}),
+        ({"stages": ["bridge"], "protection": 0}, {"bridge cs"}),
+        ({"stages": ["decoder"], "protection": 0}, {"en.decoder"}),
         ({"stages": ["bridge", "decoder"], "reverse": True}, {"bridge en", "cs.decoder"}),
     ],
 )

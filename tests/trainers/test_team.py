@@ -11,7 +11,7 @@ import torch
 from balm_core.storage.folder import read_model
 from tests.trainers.bench import events, finish, notes, outcome, start, wait
 from trainers.events import Step
-from trainers.options import command_line
+from trainers.options import command_line, options
 from trainers.runs import Run
 from trainers.settings import RECIPES
 
@@ -29,7 +29,7 @@ def teamwork(bench, tmp_path_factory):
 
     def command(name, recipe, **changes):
         settings = bench.settings(recipe, out=folder / f"{name} model", **changes)
-        return [*shlex.split(command_line(settings))[1:], "--run", str(folder / name), "--json"]
+        return [*shlex.split(command_line(settings))[1:], "--run-folder", str(folder / name), "--json"]
 
     listed = [
         *(command(recipe, recipe, steps=6) for recipe in RECIPES),
@@ -67,6 +67,13 @@ def test_two_processes_come_close_to_one(bench, teamwork, recipe):
     else:
         apart, moved = (sum(np.sum((ours[n] - other[n]) ** 2) for n in ours) for other in (theirs, base))
         assert apart < 0.01 * moved
+
+
+def test_torchrun_takes_none_of_our_options_for_its_own():
+    from torch.distributed.run import parse_args
+
+    flags = [*{option.flag for recipe in RECIPES for option in options(recipe)}, "--run-folder", "--json"]
+    assert parse_args(["-m", "balm_cli", "train", *flags]).training_script_args == ["train", *flags]
 
 
 def test_a_team_stops_and_resumes_exactly(teamwork):

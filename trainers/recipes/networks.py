@@ -120,13 +120,17 @@ class Supplies:
 
 
 def check_encoder(name: str) -> None:
-    """Only its configuration is read, so a mistyped name is found before any corpus is."""
-    from transformers import AutoConfig
+    """No weights are read, so a mistyped name is found before any corpus is."""
+    from transformers import AutoConfig, AutoTokenizer
 
     if Path(name).exists() and not (Path(name) / "config.json").is_file():
         raise BalmError(f"There is no encoder in {name}: an encoder is a folder with a config.json.")
     try:
         AutoConfig.from_pretrained(name, trust_remote_code=False)
+        # From a folder without one, transformers makes up a tokenizer that knows only control tokens.
+        own = AutoTokenizer.from_pretrained(name, trust_remote_code=False) if Path(name).exists() else None
+        if own is not None and len(own) <= len(own.all_special_ids):
+            raise ValueError("its folder holds no tokenizer")
     except (OSError, ValueError) as error:
         cause = first_line(error).partition(". ")[0]
         if not Path(name).exists():
