@@ -113,8 +113,8 @@ class RunPage(QSplitter):
         for own in (self.curves, self.pinned, self.notes, self.report):
             if own and own not in shown:
                 own.hide()
-        for own in shown:
-            own.show()
+        for widget in shown:
+            widget.show()
 
     def _show_report(self) -> None:
         if self.tabs.currentIndex() != REPORT:
