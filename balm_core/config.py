@@ -122,6 +122,11 @@ class LanguageConfig(Struct, frozen=True, forbid_unknown_fields=True):
         return self.encoder.positions - 2
 
     @property
+    def longest_lesson(self) -> int:
+        """The most pieces that can be both read and written."""
+        return min(self.longest_input, self.decoder.positions - 1) if self.decoder else self.longest_input
+
+    @property
     def thought_size(self) -> int:
         if isinstance(self.pooling, QueryPoolingConfig):
             return self.pooling.slots * self.pooling.slot_width

@@ -60,7 +60,7 @@ class CorrectionFile:
 
     def __init__(self, source: str, target: str) -> None:
         self.source, self.target = source, target
-        self.path = paths.data_home() / "corrections" / f"{source}-{target}.jsonl"
+        self.path = paths.corrections() / f"{source}-{target}.jsonl"
         self._parsed: dict[str, _Line] = {}  # so that only new lines are parsed again
 
     def read(self) -> Contents:

@@ -13,6 +13,6 @@ def _columns() -> dict[str, tuple[str, ...]]:
 
 
 def samples(column: str, part: Literal["learn", "check"]) -> list[str]:
-    """`column` is a language's code or "topic"; another language has no samples. Nothing trains on "check"."""
+    """`column` is "topic" or a language's code, which may have no samples. Nothing trains on "check"."""
     columns = _columns()
     return [text for text, own in zip(columns.get(column, ()), columns["part"], strict=False) if own == part]

@@ -16,6 +16,8 @@ TARGET_AUTOENCODER, TRANSLATOR, SOURCE_DECODER = "Target autoencoder", "Translat
 PAIRS, BACK_TRANSLATIONS = "Sentence pairs", "With back-translations"
 WITH_ENCODER = ", encoder too"  # ends the name of the thesis's second stage at a lower rate
 
+REHEARSED = 32  # general sentences in a step of fine-tuning
+MEASURED = 384  # sentences from which natural gradients take their curvature
 GENERAL_PIECES = 15  # in a sample sentence
 CASUAL_SHARE = 0.2  # of the starter's batch
 CPU_SIDE_SHARE = 0.25  # of a batch, on which a CPU computes the losses other than forward translation
@@ -27,12 +29,13 @@ class Size:
 
     rows: int  # pairs, or an autoencoder's lines
     pieces: float  # in one sentence
+    is_held_out: bool  # there is a validation set apart from the rows
     source_lines: int = 0  # monolingual
     target_lines: int = 0
 
     @classmethod
-    def of(cls, rows: int, characters: int, sides: int, *monolingual: int) -> "Size":
-        return cls(max(1, rows), characters / max(1, rows * sides) / 4 + 2, *monolingual)
+    def of(cls, rows: int, characters: int, sides: int, is_held_out: bool, *monolingual: int) -> "Size":
+        return cls(max(1, rows), characters / max(1, rows * sides) / 4 + 2, is_held_out, *monolingual)
 
 
 class Stint(Struct, frozen=True):
@@ -101,19 +104,25 @@ def _interval(stint: Stint, plan: _Planner) -> int:
     return math.ceil(stint.steps / max(min(4, stint.steps), round(stint.steps / steps)))
 
 
-def rehearsed(stint: Stint, settings: Finetune) -> int:
-    """How many general sentences a fine-tuning step rehearses."""
-    return max(stint.batch, 24) * (settings.protection > 0)
+def rehearsal_size(steps: int, settings: Finetune) -> int:
+    """How many general sentences fine-tuning needs. One that comes round again makes steps overshoot."""
+    return min(100_000, steps * REHEARSED) * (settings.protection > 0)
 
 
 def _finetune(plan: _Planner, settings: Finetune) -> list[Stint]:
-    costs, rows = plan.costs, plan.size.rows
-    forward = costs.encode + costs.bridge + costs.decode
-    general = 4 * forward * GENERAL_PIECES / plan.size.pieces * (settings.protection > 0)
+    """A corpus too small to validate on is learnt by heart, and that ends as soon as it is."""
+    costs, rows, is_natural = plan.costs, plan.size.rows, settings.optimizer == "natural"
+    forward, rate = costs.encode + costs.bridge + costs.decode, 0.006 if is_natural else 2e-4
+    general = forward * GENERAL_PIECES / plan.size.pieces
     learners = costs.encoder_weights + costs.decoder_weights
-    epochs = 30 if rows < 500 else 5
-    stint = plan.stint(TUNING, rows, epochs, 32, 2e-4, 3 * forward + general, learners, fewest=30, most=800)
-    return [replace(stint, preparation=min(20_000, stint.steps * stint.batch) * general / 3)]
+    if plan.size.is_held_out:
+        stint = plan.stint(TUNING, rows, 4, 48, rate, 3 * forward, learners, fewest=60, most=240)
+    else:
+        stint = plan.stint(TUNING, rows, 60, 64, rate, 3 * forward, learners)
+        stint = replace(stint, batch=settings.batch or 64)  # A pair may make several lessons.
+    work = stint.work + 4 * REHEARSED * general * (settings.protection > 0) + 1000 * learners * is_natural
+    preparation = (rehearsal_size(stint.steps, settings) + 6 * MEASURED * is_natural) * general
+    return [replace(stint, work=work, preparation=preparation)]
 
 
 def _autoencoder(plan: _Planner, settings: Autoencoder) -> list[Stint]:

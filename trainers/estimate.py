@@ -1,11 +1,10 @@
-"""How long a run will take and how much memory it will need, before it starts and without torch."""
+"""How long a run will take and how much memory it will need, before it starts."""
 
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-import numpy as np
 import psutil
 
 from balm_core.corpora.corpus import Preview
@@ -14,14 +13,16 @@ from balm_core.corpora.public import is_at_hand, public_name
 from balm_core.engines.devices import choose_device
 from balm_core.samples import samples
 from trainers.budget import Size, Stint, budget
-from trainers.costs import Costs, costs_of
+from trainers.costs import costs_of
+from trainers.data.material import learns_every_line
 from trainers.data.stream import FULL_LENGTH
 from trainers.events import duration
 from trainers.options import languages_of
 from trainers.settings import AnySettings
 
-START_UP = 12.0  # seconds, with the report at the end
-EFFICIENCY = 0.6  # of a step on a CPU, against bare matrix products
+START_UP = 8.0  # seconds
+BETWEEN_PRODUCTS = 0.6  # the rest of a step on a CPU, against its matrix products in float32
+REPORT = 2  # takes about as long as this many validations
 GPU_SPEED = 1e13  # multiply-adds a second; a guess for a card that has not been timed
 PROCESS = 600e6  # bytes, for Python and its libraries
 
@@ -35,13 +36,13 @@ class Estimate:
 
     def __str__(self) -> str:
         return (
-            f"Up to {self.steps:,} steps: about {duration(self.seconds)} and {self.memory / 1e9:.1f} GB of memory"
-            f"{'' if self.fits else ', which is more than this computer has'}."
+            f"Up to {self.steps:,} steps: about {duration(self.seconds)} and {self.memory / 1e9:.1f} GB "
+            f"of memory{'' if self.fits else ', which is more than this computer has'}."
         )
 
 
 def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
-    """`previews` are those of the settings' corpus. Monolingual text is read here, unless that needs a download."""
+    """`previews` are those of the corpus. Monolingual text is read here, unless that needs a download."""
     languages = languages_of(settings)
     rows, characters = sum(own.count for own in previews), sum(own.characters for own in previews)
     if not settings.corpus:
@@ -52,36 +53,43 @@ def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
         names = getattr(settings, field, ())
         names = [name for name in names if not public_name(name) or is_at_hand(name, settings.reading)]
         lines.append(sum(own.count for own in preview(names, (code,), settings.reading)) if names else 0)
-    size, on_gpu = (
-        Size.of(rows, characters, len(languages), *lines),
-        choose_device(settings.device)[0] != "cpu",
-    )
-    return estimate_for(budget(settings, size, on_gpu), costs_of(settings, size.pieces), size, on_gpu)
+    is_held_out = bool(settings.validation) or not learns_every_line(settings, rows)
+    size = Size.of(rows, characters, len(languages), is_held_out, *lines)
+    on_gpu = choose_device(settings.device)[0] != "cpu"
+    return estimate_for(settings, budget(settings, size, on_gpu), size, on_gpu)
 
 
-def estimate_for(stints: list[Stint], costs: Costs, size: Size, on_gpu: bool) -> Estimate:
-    work = sum(
-        own.steps * own.work
-        + own.preparation
-        + (1 + own.steps / own.validate_every) * costs.validation(size.rows)
-        for own in stints
-    )
-    # A learner has a gradient, two moments, a best and an average value, and is copied twice for a checkpoint.
+def estimate_for(settings: AnySettings, stints: list[Stint], size: Size, on_gpu: bool) -> Estimate:
+    costs = costs_of(settings, size.pieces)
+    validations = sum(1 + own.steps / own.validate_every for own in stints) + REPORT
+    searching = validations * costs.validation(size.rows)
+    learning = sum(own.steps * own.work + own.preparation for own in stints)
+    if on_gpu:
+        seconds = (learning + searching) / GPU_SPEED
+    else:  # A lower precision speeds up the products, and not what lies between them.
+        exact, products = _cpu_speed("float32"), _cpu_speed(settings.precision)
+        seconds = learning / products + (BETWEEN_PRODUCTS * learning + searching) / exact
+    # A learner has a gradient, two moments, a best and an average value, and a checkpoint copies them.
     weights = 4 * (4 * costs.language_weights + 11 * max(own.learners for own in stints))
     activations = max(own.work for own in stints) * FULL_LENGTH / size.pieces / 400
     text = (2 * size.rows + size.source_lines + size.target_lines) * (150 + 12 * size.pieces)
     memory = PROCESS + weights + activations + text
-    seconds = START_UP + work / (GPU_SPEED if on_gpu else EFFICIENCY * _cpu_speed())
-    return Estimate(sum(own.steps for own in stints), seconds, memory, memory < psutil.virtual_memory().total)
+    steps = sum(own.steps for own in stints)
+    return Estimate(steps, START_UP + seconds, memory, memory < psutil.virtual_memory().total)
 
 
 @cache
-def _cpu_speed() -> float:
-    """Multiply-adds a second, in float32."""
-    left, right = np.ones((512, 384), np.float32), np.ones((384, 1536), np.float32)
+def _cpu_speed(precision: str) -> float:
+    """Multiply-adds a second."""
+    import torch
+
+    from trainers.loop.student import chosen_precision
+
+    kind = getattr(torch, chosen_precision(precision, torch.device("cpu")))
+    left, right = torch.ones(512, 384, dtype=kind), torch.ones(384, 1536, dtype=kind)
     times = []
     for _ in range(12):
         start = time.perf_counter()
         left @ right
         times.append(time.perf_counter() - start)
-    return left.size * right.shape[1] / min(times)
+    return left.numel() * right.shape[1] / min(times)

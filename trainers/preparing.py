@@ -8,7 +8,6 @@ from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError
 from balm_core.storage.folder import read_model
 from trainers.budget import Size, Stint, budget
-from trainers.costs import costs_of
 from trainers.data.material import Material, gather
 from trainers.estimate import estimate_for
 from trainers.journal import Journal
@@ -42,14 +41,13 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
     sides = material.pairs().values()
     lines = (len(material.monolingual.get(code, ())) for code in languages)
-    size = Size.of(
-        sum(map(len, sides)) // len(sides), sum(sum(map(len, own)) for own in sides), len(sides), *lines
-    )
+    rows, characters = sum(map(len, sides)) // len(sides), sum(sum(map(len, own)) for own in sides)
+    size = Size.of(rows, characters, len(sides), material.is_held_out, *lines)
     stints = journal.kept("budget", list[Stint], lambda: budget(settings, size, device.type != "cpu"))
     for note in (*notes, *material.notes):
         journal.note(note)
     if not checkpoint.position.step:
-        journal.note(str(estimate_for(stints, costs_of(settings, size.pieces), size, device.type != "cpu")))
+        journal.note(str(estimate_for(settings, stints, size, device.type != "cpu")))
 
     journal.progress("Building the model")
     own = importlib.import_module(f"trainers.recipes.{settings.recipe}")  # Each has `draft` and `recipe`.

@@ -89,6 +89,9 @@ class Finetune(Settings, frozen=True, kw_only=True, tag="finetune"):
     protection: Annotated[
         float, Meta(ge=0, le=100), _say("Protection", "how firmly the model holds on to what it knew")
     ] = 1.0
+    optimizer: Annotated[
+        Literal["natural", "adam", "sgd"], _say("Optimizer", "natural gradients forget the least")
+    ] = "natural"  # type: ignore[assignment]
 
 
 class Autoencoder(Settings, frozen=True, kw_only=True, tag="autoencoder"):

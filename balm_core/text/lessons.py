@@ -33,9 +33,7 @@ class Lessons:
         self._source, self._target = source, target
         self._pieces = pieces[target]
         own = config.language(target)
-        self._longest = min(
-            own.longest_input, own.decoder.positions - 1 if own.decoder else own.longest_input
-        )
+        self._longest = own.longest_lesson
         self._planner = Planner(config.language(source), pieces[source], own.writing, longest)
 
     def alone(self, text: str) -> list[Lesson]:
@@ -53,6 +51,16 @@ class Lessons:
                 if part.ids and 0 < len(ids) <= self._longest:
                     lessons.append((part.ids, ids))
         return lessons
+
+    def obstacle(self, text: str, translation: str) -> str:
+        """Why no weights can give exactly this translation; empty if nothing is known to be in the way."""
+        for sentence, _ in self._sentences(text, translation):
+            for part in self._planner.plan(sentence).parts:
+                for own in part.protected.placeholders:
+                    if own.original not in translation:
+                        return f"“{own.original}” is carried past the model as it is"
+        unknown = (own for own in translation if own not in text and not self._pieces.knows_all(own))
+        return next((f"the model cannot write “{own}”" for own in unknown if not own.isspace()), "")
 
     def _sentences(self, text: str, translation: str) -> Iterator[tuple[str, str]]:
         spans = list(sentence_spans(text, self._source))

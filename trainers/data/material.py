@@ -70,9 +70,7 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
 
     tests, validations = read(settings.test), read(settings.validation)
     read_corpora = read(settings.corpus) or [_sample_corpus(languages)]
-    # Corrections are there to be learnt, every one of them.
-    are_corrections = all(Path(n).parent == paths.corrections().absolute() for n in settings.corpus or [""])
-    is_small = are_corrections or sum(map(len, read_corpora)) < FEWEST_TO_SPLIT
+    is_small = learns_every_line(settings, sum(map(len, read_corpora)))
     corpora = [cleaned(corpus, is_small) for corpus in read_corpora]
     monolingual: Texts = {}
     for code, field in zip(languages, ("source_text", "target_text"), strict=False):
@@ -100,7 +98,8 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
     corpora = [corpus for corpus in corpora if corpus[languages[0]]]
     if not corpora:
         raise BalmError("Nothing is left to train on: every sentence is also in the validation or test data.")
-    credits = (own.credit or TrainingData(own.name, "", "") for own in read_corpora)
+    kept = {Path(name).name: "your corrections" for name in settings.corpus if _is_corrections(name)}
+    credits = (own.credit or TrainingData(kept.get(own.name, own.name), "", "") for own in read_corpora)
     return Material(
         languages,
         corpora,
@@ -111,6 +110,15 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
         tuple(dict.fromkeys(credits)),
         tuple(notes),
     )
+
+
+def learns_every_line(settings: AnySettings, count: int) -> bool:
+    """A small corpus cannot spare a validation set, and corrections are there to be learnt, each of them."""
+    return count < FEWEST_TO_SPLIT or all(map(_is_corrections, settings.corpus or [""]))
+
+
+def _is_corrections(name: str) -> bool:
+    return Path(name).parent == paths.corrections().absolute()
 
 
 def some(texts: Texts, most: int, random: np.random.Generator) -> Texts:

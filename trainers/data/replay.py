@@ -1,4 +1,4 @@
-"""General text for a model to rehearse while it is tuned, with no download: the samples, and its own inventions."""
+"""General text for a model to rehearse, with no download: the samples, and its own inventions."""
 
 import numpy as np
 

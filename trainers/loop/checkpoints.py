@@ -30,6 +30,7 @@ class Position(Struct):
     best_step: int = 0
     least_loss: float = 0.0
     stale: int = 0  # validations since BLEU or the loss last improved
+    learning_epoch: int = 0  # the last in which a batch was short of the goal
     written: int = 0  # bytes of events
 
 

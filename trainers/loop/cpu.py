@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -110,3 +110,6 @@ class ChunkedCrossEntropy(torch.autograd.Function):
     def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
         scale = outer[0] / len(context.gradients[0])
         return *(None if own is None else own.mul_(scale) for own in context.gradients), None, None
+
+
+cross_entropy: Callable[[Tensor, Tensor, Tensor, Tensor, float], Tensor] = ChunkedCrossEntropy.apply

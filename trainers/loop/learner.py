@@ -8,17 +8,20 @@ import torch
 from torch import Tensor, nn
 
 from trainers.budget import Stint
+from trainers.loop.curvature import make_natural
 from trainers.loop.plan import Course
+from trainers.loop.student import Student
 
 Named = dict[str, Tensor]
 AVERAGE_EVERY = 4  # steps
 LONGEST_AVERAGE = 500
 LARGEST_GRADIENT = 1.0
+MOMENTUM = {"sgd": 0.9, "natural": 0.5}
 
 
 class Learner:
-    def __init__(self, network: nn.Module, course: Course, stint: Stint, optimizer: str) -> None:
-        self._course, self._stint = course, stint
+    def __init__(self, student: Student, course: Course, stint: Stint, optimizer: str) -> None:
+        network, self._course, self._stint = student.network, course, stint
         self.weights = {name: own for name, own in network.named_parameters() if own in course.learners}
         network.zero_grad()
         for parameter in network.parameters():
@@ -29,10 +32,12 @@ class Learner:
             if (own := [p for p, s in course.learners.items() if (s, p.ndim > 1) == (share, is_matrix)])
         ]
         self._optimizer = (
-            torch.optim.SGD(groups, momentum=0.9, fused=True)
-            if optimizer == "sgd"
+            torch.optim.SGD(groups, momentum=MOMENTUM[optimizer], fused=True)
+            if optimizer in MOMENTUM
             else torch.optim.AdamW(groups, betas=course.betas, fused=True)
         )
+        cast = {"device": student.device, "dtype": getattr(torch, student.precision)}
+        self._inverses = {n: (a.to(**cast), b.to(**cast)) for n, (a, b) in (course.inverses or {}).items()}
         self._average = _copy(self.weights) if course.averaged else {}
         self.best: Named = {}
 
@@ -43,7 +48,10 @@ class Learner:
         rate = self._stint.rate * min((taken + 1) / rising, falling, 1)
         for group in self._optimizer.param_groups:
             group["lr"] = rate * group["share"]
-        norm = nn.utils.clip_grad_norm_(self.weights.values(), LARGEST_GRADIENT, foreach=True)
+        if self._inverses:
+            norm = make_natural(self.weights, self._inverses)
+        else:
+            norm = nn.utils.clip_grad_norm_(self.weights.values(), LARGEST_GRADIENT, foreach=True)
         self._optimizer.step()
         if self._average and ((taken + 1) % AVERAGE_EVERY == 0 or taken + 1 == steps):
             weight = min(1.0, AVERAGE_EVERY / min(LONGEST_AVERAGE, (taken + 1) / 15))

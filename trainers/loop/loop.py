@@ -48,7 +48,8 @@ class Loop:
             return
         settings, position = self._shop.settings, self.position
         self._step(self._learner)
-        is_last = position.taken == self._stint.steps
+        is_learnt = self._course.tasks[0].stream.place.epoch > position.learning_epoch + 1
+        is_last = is_learnt or position.taken == self._stint.steps
         if is_last or position.taken % self._stint.validate_every == 0:
             self._validate(self._learner)
         if is_last or position.stale >= settings.patience:
@@ -90,7 +91,7 @@ class Loop:
         for task in self._course.tasks:
             task.stream.warm(lambda done, total: self._journal.progress("Caching thoughts", done, total))
         self._journal.is_preparing = False
-        self._learner = Learner(shop.network, self._course, stint, shop.settings.optimizer)
+        self._learner = Learner(shop.student, self._course, stint, shop.settings.optimizer)
         self._gradients = Gradients(shop.student, self._course, self._journal.team)
         self._trained |= self._learner.weights.keys()
         if position.best_bleu is None:
@@ -108,12 +109,16 @@ class Loop:
         shop.network.train()
         shop.student.seed(shop.settings.seed, position.step, self._journal.team.rank)
         values = self._gradients(batches)
-        rate, norm = learner.step(position.taken)
+        is_learnt = self._course.goal is not None and not values[self._course.goal]
+        rate, norm = (0.0, values[self._course.goal or ""]) if is_learnt else learner.step(position.taken)
+        if not is_learnt:
+            position.learning_epoch = self._course.tasks[0].stream.place.epoch
         *losses, size = torch.stack([*values.values(), norm]).tolist()
         position.step, position.taken = position.step + 1, position.taken + 1
         if not all(map(math.isfinite, [*losses, size])):
             raise BalmError(
-                f"The loss became NaN or infinite at step {position.step:,}; start again with a lower learning rate."
+                f"The loss became NaN or infinite at step {position.step:,}; "
+                "start again with a lower learning rate."
             )
         self._journal.say(
             Step(position.step, {n: round(v, 6) for n, v in zip(values, losses, strict=True)}, rate)

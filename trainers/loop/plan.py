@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 
 from trainers.data.stream import Stream
+from trainers.loop.curvature import Inverses
 
 Batch = dict[str, Tensor]  # each language's ids [n, length] under its code, and cached thoughts
 Losses = dict[str, tuple[float, Tensor]]  # by name: the weight and the value
@@ -29,6 +30,8 @@ class Course:
     weight_decay: float = 0.0  # on matrices
     averaged: bool = False  # validate and keep a moving average of the weights
     betas: tuple[float, float] = (0.9, 0.98)
+    inverses: Inverses | None = None  # for natural gradients
+    goal: str | None = None  # a loss: at zero a batch takes no step, and an epoch of those ends the phase
 
 
 Recipe = dict[str, Callable[[], Course]]  # by the name of each phase; called when that phase begins

@@ -15,15 +15,19 @@ from balm_core.network.layers import CrossAttention, FeedForward, SelfAttention
 from trainers.loop import cpu
 
 
+def chosen_precision(precision: str, device: torch.device) -> str:
+    if precision != "auto":
+        return precision
+    on_cuda = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return "bfloat16" if on_cuda or (device.type == "cpu" and cpu.has_bfloat16()) else "float32"
+
+
 class Student:
     """On a GPU every shape is fixed and no value is read, so that a pass can be captured in a graph."""
 
     def __init__(self, network: Balm, device: torch.device, precision: str) -> None:
         self.network, self.device = network.to(device), device
-        if precision == "auto":
-            on_cuda = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-            precision = "bfloat16" if on_cuda or (device.type == "cpu" and cpu.has_bfloat16()) else "float32"
-        self.precision = precision
+        self.precision = chosen_precision(precision, device)
         self._shortcuts = cpu.Shortcuts(network) if device.type == "cpu" else None
         # Its own generator, which other threads do not draw from. A CUDA graph can only use the device's.
         is_cuda = device.type == "cuda"
@@ -78,15 +82,21 @@ class Student:
         inputs = ids[:, :-1] if forcing == 1 else self._half_forced(code, thoughts, ids[:, :-1], forcing)
         hidden, targets = self._states(code, thoughts, inputs, ids[:, 1:])
         if self._shortcuts:
-            return cpu.ChunkedCrossEntropy.apply(hidden, output.weight, output.bias, targets, smoothing)
+            return cpu.cross_entropy(hidden, output.weight, output.bias, targets, smoothing)
         pad = self.network.config.languages[code].vocabulary.pad
         return functional.cross_entropy(output(hidden), targets, ignore_index=pad, label_smoothing=smoothing)
 
-    def log_probs(self, code: str, thoughts: Tensor, ids: Tensor) -> tuple[Tensor, Tensor]:
-        """Of every piece at each place [places, vocabulary], and which places are real [places]."""
+    def log_probs(self, code: str, thoughts: Tensor, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Of every piece at each place [places, vocabulary]; the right pieces; which places are real."""
         hidden, targets = self._states(code, thoughts, ids[:, :-1], ids[:, 1:])
         real = targets != self.network.config.languages[code].vocabulary.pad
-        return self._decoder(code).output(hidden).log_softmax(dim=1, dtype=torch.float32), real
+        return self._decoder(code).output(hidden).log_softmax(dim=1, dtype=torch.float32), targets, real
+
+    def drawn(self, log_probs: Tensor) -> Tensor:
+        """That of one piece for each place, drawn by these log-probabilities."""
+        chance = torch.rand(len(log_probs), 1, generator=self._random, device=self.device)
+        pieces = torch.searchsorted(log_probs.detach().exp().cumsum(dim=1), chance)
+        return log_probs.gather(1, pieces.clamp(max=log_probs.shape[1] - 1))
 
     def _states(self, code: str, thoughts: Tensor, inputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         """The output layer's input [places, width] and the right pieces; on a CPU, without padding."""

@@ -1,4 +1,4 @@
-"""Both languages and both bridges together: translation each way, two autoencoders, and a pull between them."""
+"""Both languages and bridges together: translation each way, two autoencoders, and a pull between them."""
 
 from functools import partial
 
@@ -87,6 +87,10 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 one = shop.network.config.other(real)
                 losses = partial(synthetic, f"back-translation {one}-{real}", one, real, share)
                 tasks.append(Task(shop.stream(made, batch * share), losses))
+            else:
+                shop.journal.note(
+                    f"No back-translation of the '{real}' text came to an end, so none is used."
+                )
         encoders = (shop.network.language(code).encoder for code in (source, target))
         learners = learning(shop.network) | learning(*encoders, share=PRETRAINED_SHARE)
         return Course(tasks, learners, (source, target), weight_decay=0.05, averaged=True)

@@ -72,26 +72,23 @@ class Workshop:
         codes, sides = list(texts), list(texts.values())
         lessons, languages = self.lessons(codes[0], codes[-1]), self.network.config.languages
         of_row: Callable[..., list[Lesson]] = lessons if len(codes) == 2 else lessons.alone
+        limit = min(languages[code].longest_lesson for code in codes)
 
         def teach(indices: Iterable[int], random: np.random.Generator) -> list[Lesson]:
             rows = (tuple(side[index] for side in sides) for index in indices)
             varied = (own for row in rows for own in vary(row, random)) if vary else rows
-            return [lesson for row in varied for lesson in of_row(*row)]
+            return [lesson for row in varied for lesson in of_row(*row) if max(map(len, lesson)) <= limit]
 
         def think(block: dict[str, Side]) -> Arrays:
             return {thoughts_key(code): self._thoughts(code, block[code]) for code in cached}
 
-        limits = [
-            min(own.longest_input, own.decoder.positions if own.decoder else 512)
-            for own in languages.values()
-        ]
         return Stream(
             len(sides[0]),
             teach,
             {code: languages[code].vocabulary for code in codes},
             max(1, round(batch)),
             zlib.crc32(f"{self.settings.seed} {codes} {len(sides[0])} {batch}".encode()),
-            min(limits) + 2 if self.student.device.type == "cuda" else 0,
+            limit + 2 if self.student.device.type == "cuda" else 0,
             think if cached else None,
         )
 
