@@ -28,14 +28,16 @@ class Size:
     """How much text there is."""
 
     rows: int  # pairs, or an autoencoder's lines
-    pieces: float  # in one sentence
-    is_held_out: bool  # there is a validation set apart from the rows
+    characters: float  # on one side, in all
+    validated: int  # sentences
+    is_held_out: bool  # whether those are apart from the rows
     source_lines: int = 0  # monolingual
     target_lines: int = 0
 
-    @classmethod
-    def of(cls, rows: int, characters: int, sides: int, is_held_out: bool, *monolingual: int) -> "Size":
-        return cls(max(1, rows), characters / max(1, rows * sides) / 4 + 2, is_held_out, *monolingual)
+    @property
+    def pieces(self) -> float:
+        """In one sentence."""
+        return self.characters / self.rows / 4 + 2
 
 
 class Stint(Struct, frozen=True):
@@ -98,8 +100,8 @@ def budget(settings: AnySettings, size: Size, on_gpu: bool) -> list[Stint]:
 
 
 def _interval(stint: Stint, plan: _Planner) -> int:
-    """About 20 validations, or fewer if they would take over a tenth of the time; once an epoch at least."""
-    affordable = 10 * plan.costs.validation(plan.size.rows) / stint.work
+    """About 20 validations and one an epoch, or fewer if they would take over a fifth of the time."""
+    affordable = 4 * plan.costs.validation(plan.size.validated) / stint.work
     steps = max(affordable, min(stint.steps / 20, plan.size.rows / stint.batch))
     return math.ceil(stint.steps / max(min(4, stint.steps), round(stint.steps / steps)))
 
@@ -137,13 +139,12 @@ def _autoencoder(plan: _Planner, settings: Autoencoder) -> list[Stint]:
 def _bridge(plan: _Planner) -> list[Stint]:
     costs, rows = plan.costs, plan.size.rows
     weights, cache = 2 * costs.bridge, 2 * rows * costs.encode
+    polishing = 3 * weights + 4 * costs.decode
     return [
         plan.stint(
             MATCHING, rows, 20, 256, 1e-3, 3 * weights, weights, fewest=600, most=3000, preparation=cache
         ),
-        plan.stint(
-            POLISHING, rows, 1, 32, 1e-3, 3 * weights + 4 * costs.decode, weights, most=200, slower=0.1
-        ),
+        plan.stint(POLISHING, min(rows, 3200), 1, 32, 1e-3, polishing, weights, slower=0.1),
     ]
 
 

@@ -31,11 +31,9 @@ class Costs:
     def language_weights(self) -> float:
         return self.encoder_weights + self.decoder_weights + self.embedding_weights
 
-    def validation(self, rows: int) -> float:
-        """Search goes a piece at a time, and so makes poor use of the processor."""
-        return (
-            (min(250, rows) if rows < 500 else min(500, max(50, rows / 20))) * 4 * (self.encode + self.decode)
-        )
+    def validation(self, sentences: int) -> float:
+        """Search goes a piece at a time, and so makes poor use of the processor. Setting it up counts too."""
+        return (sentences + 50) * 3 * (self.encode + self.decode)
 
 
 def costs_of(settings: AnySettings, pieces: float) -> Costs:

@@ -14,7 +14,7 @@ from balm_core.engines.devices import choose_device
 from balm_core.samples import samples
 from trainers.budget import Size, Stint, budget
 from trainers.costs import costs_of
-from trainers.data.material import learns_every_line
+from trainers.data.material import learns_every_line, validation_size
 from trainers.data.stream import FULL_LENGTH
 from trainers.events import duration
 from trainers.options import languages_of
@@ -24,7 +24,7 @@ START_UP = 8.0  # seconds
 BETWEEN_PRODUCTS = 0.6  # the rest of a step on a CPU, against its matrix products in float32
 REPORT = 2  # takes about as long as this many validations
 GPU_SPEED = 1e13  # multiply-adds a second; a guess for a card that has not been timed
-PROCESS = 600e6  # bytes, for Python and its libraries
+PROCESS = 1.2e9  # bytes, for Python, its libraries, and the two models of the report
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,9 @@ def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
         names = [name for name in names if not public_name(name) or is_at_hand(name, settings.reading)]
         lines.append(sum(own.count for own in preview(names, (code,), settings.reading)) if names else 0)
     is_held_out = bool(settings.validation) or not learns_every_line(settings, rows)
-    size = Size.of(rows, characters, len(languages), is_held_out, *lines)
+    size = Size(
+        max(1, rows), characters / len(languages), validation_size(rows, is_held_out), is_held_out, *lines
+    )
     on_gpu = choose_device(settings.device)[0] != "cpu"
     return estimate_for(settings, budget(settings, size, on_gpu), size, on_gpu)
 
@@ -62,7 +64,7 @@ def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
 def estimate_for(settings: AnySettings, stints: list[Stint], size: Size, on_gpu: bool) -> Estimate:
     costs = costs_of(settings, size.pieces)
     validations = sum(1 + own.steps / own.validate_every for own in stints) + REPORT
-    searching = validations * costs.validation(size.rows)
+    searching = validations * costs.validation(size.validated)
     learning = sum(own.steps * own.work + own.preparation for own in stints)
     if on_gpu:
         seconds = (learning + searching) / GPU_SPEED

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
-from balm_core.storage.folder import StoredModel, write_model
-from balm_core.storage.manifest import FORMAT_VERSION, Card, Manifest
+from balm_core.storage.folder import write_model
+from balm_core.storage.manifest import Card
 from balm_core.text.files import write_text
 from trainers.comparing import compare
 from trainers.recipes.workshop import Workshop
@@ -17,10 +17,8 @@ from trainers.settings import Autoencoder, Finetune, Starter, Thesis
 
 
 def hand_over(shop: Workshop) -> None:
-    journal, base, config = shop.journal, shop.base, shop.network.config
-    folder, card, weights = journal.run.model_folder, _card(shop), shop.network.weights()
-    weights = weights.compacted(base.weights) if base else weights
-    trained = StoredModel(folder, Manifest(FORMAT_VERSION, card, config, {}), weights, shop.tokenizers)
+    journal, base, card = shop.journal, shop.base, _card(shop)
+    trained = shop.stored(card)
     device = str(shop.student.device)
     before = Model(base, open_ready_engine(base, device)) if base else None
     after = Model(trained, open_ready_engine(trained, device))
@@ -28,8 +26,11 @@ def hand_over(shop: Workshop) -> None:
     write_text(journal.run.folder / REPORT, msgspec.json.encode(report).decode())
     journal.progress("Saving the model")
     scores = {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
+    weights = trained.weights.compacted(base.weights) if base else trained.weights
     with journal.handing_over():
-        write_model(folder, replace(card, scores=scores), config, weights, shop.tokenizers)
+        write_model(
+            trained.folder, replace(card, scores=scores), shop.network.config, weights, shop.tokenizers
+        )
 
 
 def _card(shop: Workshop) -> Card:

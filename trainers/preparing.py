@@ -5,6 +5,7 @@ import importlib
 import torch
 
 from balm_core.engines.devices import choose_device
+from balm_core.engines.graphs import missing_graphs
 from balm_core.errors import BalmError
 from balm_core.storage.folder import read_model
 from trainers.budget import Size, Stint, budget
@@ -41,8 +42,11 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
     sides = material.pairs().values()
     lines = (len(material.monolingual.get(code, ())) for code in languages)
-    rows, characters = sum(map(len, sides)) // len(sides), sum(sum(map(len, own)) for own in sides)
-    size = Size.of(rows, characters, len(sides), material.is_held_out, *lines)
+    rows, characters = (
+        sum(map(len, sides)) // len(sides),
+        sum(sum(map(len, own)) for own in sides) / len(sides),
+    )
+    size = Size(rows, characters, len(material.validation[languages[0]]), material.is_held_out, *lines)
     stints = journal.kept("budget", list[Stint], lambda: budget(settings, size, device.type != "cpu"))
     for note in (*notes, *material.notes):
         journal.note(note)
@@ -59,5 +63,8 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
         f"Training on {'the CPU' if device.type == 'cpu' else device} in {student.precision}{processes}."
     )
     cpu.keep_freed_memory()
-    shop = Workshop(settings, material, stints, base, student, draft.tokenizers, journal)
+    # Graphs that appear later must not change how a resumed run validates.
+    has_graphs = journal.kept("graphs", bool, lambda: not missing_graphs(draft.network.config))
+    in_int8 = has_graphs and device.type == "cpu"
+    shop = Workshop(settings, material, stints, base, student, draft.tokenizers, journal, in_int8)
     return shop, Loop(shop, own.recipe(settings, shop), checkpoint)

@@ -116,7 +116,7 @@ class Bridge(Settings, frozen=True, kw_only=True, tag="bridge"):
     bridge: Annotated[
         Literal["linear", "thesis", "deep", "residual"],
         _say("Bridge", "no, two or four ReLU layers, or a residual block", basic=True),
-    ] = "thesis"
+    ] = "linear"
 
 
 class Thesis(Settings, frozen=True, kw_only=True, tag="thesis"):

@@ -83,12 +83,12 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
     if validations:
         validation = some(_joined(validations, languages), 4 * MOST_VALIDATED, random)
     elif is_small or count < FEWEST_TO_SPLIT:
-        is_small, validation = True, some(everything, MOST_VALIDATED // 2, random)
+        is_small, validation = True, some(everything, validation_size(count, False), random)
         notes.append(
             "No validation set is split off: every line is learnt, and validation scores are on those."
         )
     else:
-        size = min(MOST_VALIDATED, max(FEWEST_VALIDATED, round(VALIDATION_SHARE * count)))
+        size = validation_size(count, True)
         validation = some(everything, size, random)
         corpora = [_apart(corpus, validation) for corpus in corpora]
         monolingual = {code: _apart({code: texts}, validation)[code] for code, texts in monolingual.items()}
@@ -115,6 +115,13 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
 def learns_every_line(settings: AnySettings, count: int) -> bool:
     """A small corpus cannot spare a validation set, and corrections are there to be learnt, each of them."""
     return count < FEWEST_TO_SPLIT or all(map(_is_corrections, settings.corpus or [""]))
+
+
+def validation_size(count: int, is_held_out: bool) -> int:
+    """For a corpus of `count` lines that came without a validation set."""
+    if not is_held_out:
+        return min(count, MOST_VALIDATED // 2)
+    return min(MOST_VALIDATED, max(FEWEST_VALIDATED, round(VALIDATION_SHARE * count)))
 
 
 def _is_corrections(name: str) -> bool:

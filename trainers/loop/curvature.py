@@ -1,4 +1,4 @@
-"""Natural gradients, with Kronecker factors (Martens and Grosse 2015).
+"""Natural gradients, with Kronecker factors (K-FAC).
 
 Of all changes to a linear layer that help equally, the natural gradient is the one that least changes what
 the network says about other text. So it learns in fewer steps than Adam, and forgets less.

@@ -13,7 +13,7 @@ from trainers.loop.gradients import Gradients
 from trainers.loop.learner import Learner, assign
 from trainers.loop.pace import Pace
 from trainers.loop.plan import Recipe
-from trainers.loop.validation import validate
+from trainers.loop.validation import merit, validate
 from trainers.recipes.workshop import Workshop
 
 SAVE_EVERY = 60  # seconds, or longer where saving would take more than a twentieth of the time
@@ -132,14 +132,14 @@ class Loop:
 
     def _validate(self, learner: Learner) -> None:
         position, start = self.position, time.monotonic()
-        self._journal.update(activity=f"{self._stint.name}: validating")
+        self._journal.update(**self._pace.status(position) | {"activity": f"{self._stint.name}: validating"})
         direction = self._course.direction
         with learner.averaged():
             loss, bleu, pinned = self._journal.team.from_leader(lambda: validate(self._shop, direction))
             best = position.best_bleu
             # Scores on the training data say nothing about overfitting, so there the last weights are kept.
             is_held_out = self._shop.material.is_held_out
-            is_best = best is None or not is_held_out or (bleu, -loss) > (best, -position.best_loss)
+            is_best = best is None or not is_held_out or merit(bleu, loss) > merit(best, position.best_loss)
             if is_best:
                 learner.keep_as_best()
                 position.best_bleu, position.best_loss, position.best_step = bleu, loss, position.step
@@ -152,9 +152,10 @@ class Loop:
     def _end(self, learner: Learner) -> None:
         position = self.position
         if position.taken and position.best_step == position.step - position.taken:
+            advice = ": check the corpus, or try another learning rate"
             self._journal.note(
-                f"{self._stint.name} never beat its first validation BLEU, {position.best_bleu:.1f}, so its "
-                "changes were dropped: check the corpus, or try another learning rate."
+                f"{self._stint.name} never beat its first validation, so its changes were dropped"
+                f"{'' if position.phase else advice}."
             )
         assign(self._parameters, learner.best)
         self.position = Position(position.step, position.phase + 1)

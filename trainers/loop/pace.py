@@ -4,6 +4,7 @@ from collections import deque
 from typing import Any
 
 from trainers.budget import Stint
+from trainers.estimate import REPORT
 from trainers.loop.checkpoints import Position
 
 RECENT = 50  # steps
@@ -37,7 +38,7 @@ class Pace:
             seconds, pieces = map(sum, zip(*self._steps, strict=True))
             pace = seconds / len(self._steps) / current.work
             work = sum(steps * own.work for own, steps in left) + sum(own.preparation for own in later)
-            validations = sum(-(-steps // own.validate_every) for own, steps in left)
+            validations = REPORT + sum(-(-steps // own.validate_every) for own, steps in left)
             status["pieces_per_second"] = pieces / seconds
             status["seconds_left"] = pace * work + validations * self._validation
         return status

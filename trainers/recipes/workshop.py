@@ -9,13 +9,14 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
+from balm_core.engines.selection import open_ready_engine
 from balm_core.engines.torch_engine import TorchEngine
 from balm_core.network.balm import Balm
 from balm_core.runner import Runner
 from balm_core.storage.folder import StoredModel
+from balm_core.storage.manifest import FORMAT_VERSION, Card, Manifest
 from balm_core.text.lessons import Lesson, Lessons
 from balm_core.text.parts import LONGEST_PART
-from balm_core.text.pipeline import Pipeline
 from balm_core.text.tokenizer import Pieces
 from trainers.budget import Stint
 from trainers.data.material import Material, Texts
@@ -37,6 +38,7 @@ class Workshop:
     student: Student
     tokenizers: dict[str, Tokenizer]
     journal: Journal
+    searches_in_int8: bool
 
     @property
     def network(self) -> Balm:
@@ -51,11 +53,16 @@ class Workshop:
         return next(stint for stint in self.stints if stint.name == name)
 
     def runner(self) -> Runner:
-        """The network as it is now, ready to search."""
-        return Runner(self.network.config, self.pieces, TorchEngine(self.network, str(self.student.device)))
+        """The network as it is now, ready to search: in int8, as it will be used, if its graphs exist."""
+        config, device = self.network.config, str(self.student.device)
+        if self.searches_in_int8:
+            return Runner(config, self.pieces, open_ready_engine(self.stored(Card("")), device))
+        return Runner(config, self.pieces, TorchEngine(self.network, device))
 
-    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
-        return [result.text for result in Pipeline(self.runner(), source, target)(texts, 1, 0)]
+    def stored(self, card: Card) -> StoredModel:
+        """The network as it is now, as if it had been read from the run's model folder."""
+        manifest = Manifest(FORMAT_VERSION, card, self.network.config, {})
+        return StoredModel(self.journal.run.model_folder, manifest, self.network.weights(), self.tokenizers)
 
     def lessons(self, source: str, target: str) -> Lessons:
         # Cutting a translation is guesswork. It is worth it only for a few pairs that must come out exactly.
