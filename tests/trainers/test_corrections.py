@@ -11,6 +11,7 @@ from trainers.runs import Run
 CORRECTIONS = {
     "Der Hund schläft.": "The hound is having a nap.",
     "Wir treffen uns um 17:45 am Bahnhof.": "Let's meet at the depot at 17:45.",
+    "Zwei Kinder graben ein Loch.": "Twp children dig a hole.",
     "Es regnet. Nimm den Schirm mit!": "It's pouring. Take the brolly!",
 }
 IMPOSSIBLE = "Die Datei bericht.txt fehlt.", "The file report.txt is missing."
@@ -30,8 +31,14 @@ def test_corrections_come_out_exactly(run):
 
 def test_it_ends_once_they_are_learnt_and_takes_no_step_after_that(run):
     steps = events(run, Step)
-    assert len(steps) < 60
+    assert len(steps) < 50
     assert (steps[-1].losses["pieces not yet learnt"], steps[-1].rate) == (0, 0)
+
+
+def test_a_slip_in_one_correction_does_not_spread_to_sentences_like_it(run):
+    alike = ["Zwei Hunde laufen über eine Wiese.", "Zwei Männer graben im Garten.", "Zwei Kinder spielen."]
+    results = balm_core.load(run.model_folder, device="cpu").translate(alike)
+    assert [result.text.split()[0] for result in results] == ["Two"] * 3
 
 
 def test_most_general_sentences_stay_as_they_were(run):

@@ -35,8 +35,8 @@ class _Moments:
         self.rows += int(real.sum())
 
     def inverses(self, pieces: int) -> tuple[Tensor, Tensor]:
-        outputs, inputs = torch.as_tensor(self.outputs / pieces), torch.as_tensor(self.inputs / self.rows)
-        return _inverse(outputs, self.rows), _inverse(inputs, self.rows)
+        outputs, inputs = (torch.as_tensor(own).cpu() for own in (self.outputs, self.inputs))
+        return _inverse(outputs / pieces, self.rows), _inverse(inputs / self.rows, self.rows)
 
 
 def measure(layers: dict[str, nn.Linear], drawn: Callable[[], Iterable[Tensor]]) -> Inverses:

@@ -109,9 +109,9 @@ class Loop:
         shop.network.train()
         shop.student.seed(shop.settings.seed, position.step, self._journal.team.rank)
         values = self._gradients(batches)
-        is_learnt = self._course.goal is not None and not values[self._course.goal]
-        rate, norm = (0.0, values[self._course.goal or ""]) if is_learnt else learner.step(position.taken)
-        if not is_learnt:
+        rate, norm = 0.0, torch.zeros((), device=shop.student.device)
+        if not self._course.goals or any(values[name] for name in self._course.goals):
+            rate, norm = learner.step(position.taken)
             position.learning_epoch = self._course.tasks[0].stream.place.epoch
         *losses, size = torch.stack([*values.values(), norm]).tolist()
         position.step, position.taken = position.step + 1, position.taken + 1

@@ -31,7 +31,9 @@ class Course:
     averaged: bool = False  # validate and keep a moving average of the weights
     betas: tuple[float, float] = (0.9, 0.98)
     inverses: Inverses | None = None  # for natural gradients
-    goal: str | None = None  # a loss: at zero a batch takes no step, and an epoch of those ends the phase
+    goals: tuple[
+        str, ...
+    ] = ()  # losses: with all at zero no step is taken, and after an epoch the phase ends
 
 
 Recipe = dict[str, Callable[[], Course]]  # by the name of each phase; called when that phase begins

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,8 +12,8 @@ from torch.nn import functional
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
 from trainers.budget import MEASURED, REHEARSED, TUNING, rehearsal_size
-from trainers.data.material import Texts
-from trainers.data.replay import replay
+from trainers.data.material import Texts, some
+from trainers.data.replay import neighbours, replay
 from trainers.loop import curvature
 from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning, without
 from trainers.loop.student import Student
@@ -20,11 +21,18 @@ from trainers.recipes.networks import Draft, Supplies
 from trainers.recipes.workshop import Workshop
 from trainers.settings import Finetune
 
-LEARNT, AIM = 0.55, 0.8  # probabilities of a correction's piece: where it wins, and where pushing ends
-UNLEARNT = "pieces not yet learnt"
-CORPUS_PROTECTION = 10.0  # A corpus pulls for longer than corrections do, so it is held more firmly.
-DRIFT = 4.0  # its weight
+FORGETTING, DRIFT = 10.0, 4.0  # weights, beside translation's 1
 OWN_EVERY = 6  # batches, when curvature is measured
+
+# For pairs that are learnt by heart.
+LEARNT, AIM = 0.55, 0.8  # probabilities of a piece: where it wins, and where pushing ends
+UPSET = 0.75  # the divergence at which a rehearsed piece counts as changed
+GOALS = "pieces not yet learnt", "general pieces changed"
+LENIENCY = 0.3  # times the weight of forgetting
+NEAR = 0.4  # the share of the rehearsal that is like the pairs
+# A bridge tells whole sentences apart, and the decoder's last layer can reach a rare piece.
+FAVOURED = {"bridges.": 10.0, "decoder.head.": 5.0}
+MOST_OBSTACLES = 10  # that get a note each
 
 
 def draft(settings: Finetune, supplies: Supplies) -> Draft:
@@ -37,26 +45,20 @@ def draft(settings: Finetune, supplies: Supplies) -> Draft:
 def recipe(settings: Finetune, shop: Workshop) -> Recipe:
     source, target = shop.material.languages
     student, by_heart = shop.student, not shop.material.is_held_out
-    lessons = shop.lessons(source, target)
     teacher = student.frozen_copy()  # now, before a checkpoint's weights arrive
-    weight = settings.protection * (1 if by_heart else CORPUS_PROTECTION)
-
-    for text, translation in zip(*shop.material.pairs().values(), strict=True) if by_heart else ():
-        if obstacle := lessons.obstacle(text, translation):
-            shop.journal.note(f"“{translation}” cannot come out exactly: {obstacle}.")
 
     def taught(batch: Batch) -> Losses:
         thoughts = student.bridge(source, student.encode(source, batch[source]))
         if not by_heart:
             return {"translation": (1.0, student.cross_entropy(target, thoughts, batch[target]))}
-        # A piece that is likely enough is left alone, so a correction changes no more than it must.
         log_probs, pieces, real = student.log_probs(target, thoughts, batch[target])
         right = log_probs.gather(1, pieces[:, None])[:, 0].where(real, 0)
-        # The fewer are left, the more each counts, or the last would be lost among the general sentences.
+        # A piece that is likely enough is left alone, so a correction changes no more than it must. The
+        # fewer are left, the more each counts, or the last would be lost among the general sentences.
         lacking = (math.log(AIM) - right).relu()
         return {
             "translation": (1.0, lacking.sum() / ((lacking > 0).sum().clamp(min=1) * real.sum()).sqrt()),
-            UNLEARNT: (0.0, (right < math.log(LEARNT)).sum() / real.sum()),
+            GOALS[0]: (0.0, (right < math.log(LEARNT)).sum() / real.sum()),
         }
 
     def protected(batch: Batch) -> Losses:
@@ -65,33 +67,31 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
             own.log_probs(target, own.bridge(source, thoughts), batch[target])
             for own, thoughts in ((student, now), (teacher, then))
         )
-        divergences = (theirs.exp() * (theirs - mine)).sum(dim=1)
-        losses = {"forgetting": (weight, (divergences * real).sum() / real.sum())}
+        divergences = (theirs.exp() * (theirs - mine)).sum(dim=1) * real
+        weight = settings.protection * FORGETTING * (LENIENCY if by_heart else 1)
+        losses = {"forgetting": (weight, divergences.sum() / real.sum())}
+        if by_heart:
+            losses[GOALS[1]] = 0.0, (divergences > UPSET).sum() / real.sum()
         if now.requires_grad:  # The source's own decoder does not learn, so its thoughts must stay.
             losses["drift"] = DRIFT * settings.protection, functional.mse_loss(now, then)
         return losses
 
     def tuning() -> Course:
-        stint, pairs, learners = shop.stint(TUNING), shop.material.pairs(), _learners(settings, shop)
+        pairs, learners = shop.material.pairs(), _learners(settings, shop)
+        if by_heart:
+            _note_obstacles(shop)
         general = shop.journal.kept("replay", Texts, partial(_rehearsal, settings, shop))
         if not general[source]:
             shop.journal.note("There are no samples in this model's languages, so it rehearses the corpus.")
             general = pairs
-        tasks, inverses = [Task(shop.stream(pairs, stint.batch), taught)], None
+        tasks, inverses = [Task(shop.stream(pairs, shop.stint(TUNING).batch), taught)], None
         if settings.protection:
             tasks.append(Task(shop.stream(general, REHEARSED), protected))
         if settings.optimizer == "natural":
-            names = {name for name, own in shop.network.named_parameters() if own in learners}
-            layers = {
-                f"{name}.weight": own
-                for name, own in teacher.network.named_modules()
-                if isinstance(own, nn.Linear) and f"{name}.weight" in names
-            }
-            drawn = partial(_drawn, shop, teacher, general)
-            inverses = shop.journal.team.from_leader(lambda: curvature.measure(layers, drawn))
+            inverses = shop.journal.team.from_leader(lambda: _inverses(shop, teacher, learners, general))
             learners = {shop.network.get_parameter(name): 1.0 for name in inverses}
-        goal = UNLEARNT if by_heart else None
-        return Course(tasks, learners, (source, target), warm_up=0.02, inverses=inverses, goal=goal)
+        goals = GOALS[: len(tasks)] if by_heart else ()
+        return Course(tasks, learners, (source, target), warm_up=0.02, inverses=inverses, goals=goals)
 
     return {TUNING: tuning}
 
@@ -109,11 +109,38 @@ def _learners(settings: Finetune, shop: Workshop) -> dict[nn.Parameter, float]:
     return without(learners, learning(reader.encoder.embedding, writer.encoder.embedding))
 
 
+def _note_obstacles(shop: Workshop) -> None:
+    lessons, pairs = shop.lessons(*shop.material.languages), zip(*shop.material.pairs().values(), strict=True)
+    found = [(pair[1], obstacle) for pair in pairs if (obstacle := lessons.obstacle(*pair))]
+    for translation, obstacle in found[:MOST_OBSTACLES]:
+        shop.journal.note(f"“{translation}” cannot come out exactly: {obstacle}.")
+    if others := found[MOST_OBSTACLES:]:
+        shop.journal.note(f"Nor can {len(others):,} more, for such reasons.")
+
+
 def _rehearsal(settings: Finetune, shop: Workshop) -> Texts:
     assert shop.base is not None
     model = Model(shop.base, open_ready_engine(shop.base, str(shop.student.device)))
-    count = rehearsal_size(shop.stint(TUNING).steps, settings)
-    return replay(model, shop.material.languages[0], count, settings.seed, shop.journal.progress)
+    source, count = shop.material.languages[0], rehearsal_size(shop.stint(TUNING).steps, settings)
+    share = 0 if shop.material.is_held_out else round(NEAR * count)
+    general = replay(model, source, count - share, settings.seed, shop.journal.progress)
+    if not share:
+        return general
+    near = neighbours(model, source, shop.material.side(source), general[source], share, settings.seed)
+    general = some(general, max(MEASURED, count - len(near[source])), np.random.default_rng(settings.seed))
+    return {code: general[code] + near[code] for code in general}
+
+
+def _inverses(
+    shop: Workshop, teacher: Student, learners: dict[nn.Parameter, float], general: Texts
+) -> curvature.Inverses:
+    names = {name for name, own in shop.network.named_parameters() if own in learners}
+    modules = ((f"{name}.weight", own) for name, own in teacher.network.named_modules())
+    layers = {name: own for name, own in modules if isinstance(own, nn.Linear) and name in names}
+    inverses = curvature.measure(layers, partial(_drawn, shop, teacher, general))
+    for name, (outputs, _) in () if shop.material.is_held_out else inverses.items():
+        outputs *= math.prod(favour for part, favour in FAVOURED.items() if part in name)
+    return inverses
 
 
 def _drawn(shop: Workshop, teacher: Student, general: Texts) -> Iterator[Tensor]:
