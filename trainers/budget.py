@@ -115,13 +115,13 @@ def _finetune(plan: _Planner, settings: Finetune) -> list[Stint]:
     """A corpus too small to validate on is learnt by heart, and that ends as soon as it is."""
     costs, rows, is_natural = plan.costs, plan.size.rows, settings.optimizer == "natural"
     forward = costs.encode + costs.bridge + costs.decode
-    rate = (0.006 if plan.size.is_held_out else 0.0045) if is_natural else 2e-4
+    rate = (0.006 if plan.size.is_held_out else 0.005) if is_natural else 2e-4
     general = forward * GENERAL_PIECES / plan.size.pieces
     learners = costs.encoder_weights + costs.decoder_weights
     if plan.size.is_held_out:
         stint = plan.stint(TUNING, rows, 4, 48, rate, 3 * forward, learners, fewest=60, most=240)
     else:
-        stint = plan.stint(TUNING, rows, 50, 64, rate, 3 * forward, learners)
+        stint = plan.stint(TUNING, rows, 40, 64, rate, 3 * forward, learners)
         stint = replace(stint, batch=settings.batch or 64)  # A pair may make several lessons.
     work = stint.work + 4 * REHEARSED * general * (settings.protection > 0) + 1000 * learners * is_natural
     preparation = (rehearsal_size(stint.steps, settings) + 6 * MEASURED * is_natural) * general

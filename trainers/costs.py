@@ -33,7 +33,7 @@ class Costs:
 
     def validation(self, sentences: int) -> float:
         """Search goes a piece at a time, and so makes poor use of the processor. Setting it up counts too."""
-        return (sentences + 50) * 3 * (self.encode + self.decode)
+        return (sentences + 120) * 3 * (self.encode + self.decode)
 
 
 def costs_of(settings: AnySettings, pieces: float) -> Costs:

@@ -21,7 +21,7 @@ from trainers.options import languages_of
 from trainers.settings import AnySettings
 
 START_UP = 8.0  # seconds
-BETWEEN_PRODUCTS = 0.6  # the rest of a step on a CPU, against its matrix products in float32
+BETWEEN_PRODUCTS = 0.45  # the rest of a step on a CPU, against its matrix products in float32
 REPORT = 2  # takes about as long as this many validations
 GPU_SPEED = 1e13  # multiply-adds a second; a guess for a card that has not been timed
 PROCESS = 1.2e9  # bytes, for Python, its libraries, and the two models of the report

@@ -31,7 +31,7 @@ def test_corrections_come_out_exactly(run):
 
 def test_it_ends_once_they_are_learnt_and_takes_no_step_after_that(run):
     steps = events(run, Step)
-    assert len(steps) < 50
+    assert len(steps) < 40
     assert (steps[-1].losses["pieces not yet learnt"], steps[-1].rate) == (0, 0)
 
 
