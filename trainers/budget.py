@@ -107,8 +107,8 @@ def _interval(stint: Stint, plan: _Planner) -> int:
 
 
 def rehearsal_size(steps: int, settings: Finetune) -> int:
-    """How many general sentences fine-tuning needs. One that comes round again makes steps overshoot."""
-    return min(100_000, steps * REHEARSED) * (settings.protection > 0)
+    """How many general sentences fine-tuning needs. One that soon comes round again makes steps overshoot."""
+    return min(20_000, steps * REHEARSED) * (settings.protection > 0)
 
 
 def _finetune(plan: _Planner, settings: Finetune) -> list[Stint]:

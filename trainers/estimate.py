@@ -74,7 +74,7 @@ def estimate_for(settings: AnySettings, stints: list[Stint], size: Size, on_gpu:
     # A learner has a gradient, two moments, a best and an average value, and a checkpoint copies them.
     weights = 4 * (4 * costs.language_weights + 11 * max(own.learners for own in stints))
     activations = max(own.work for own in stints) * FULL_LENGTH / size.pieces / 400
-    text = (2 * size.rows + size.source_lines + size.target_lines) * (150 + 12 * size.pieces)
+    text = (2 * size.rows + size.source_lines + size.target_lines) * (20 + 5 * size.pieces)
     memory = PROCESS + weights + activations + text
     steps = sum(own.steps for own in stints)
     return Estimate(steps, START_UP + seconds, memory, memory < psutil.virtual_memory().total)

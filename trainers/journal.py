@@ -133,11 +133,10 @@ class Journal:
 
         def fetch() -> Kept:
             path = self.work / f"{name}.msgpack"
-            if self.has_kept(name):
-                return msgspec.msgpack.decode(read_sealed(path), type=kind)
-            made = make()
-            write_sealed(path, msgspec.msgpack.encode(made))
-            return made
+            if not self.has_kept(name):
+                write_sealed(path, msgspec.msgpack.encode(make()))
+            # Read back even when new, because a few strings left from a corpus pin the memory of all.
+            return msgspec.msgpack.decode(read_sealed(path), type=kind)
 
         return self.team.from_leader(fetch)
 

@@ -40,12 +40,8 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
         raise BalmError(f"The model in {folder} is no longer the one that this run started from.")
     languages = languages_of(settings)
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
-    sides = material.pairs().values()
-    lines = (len(material.monolingual.get(code, ())) for code in languages)
-    rows, characters = (
-        sum(map(len, sides)) // len(sides),
-        sum(sum(map(len, own)) for own in sides) / len(sides),
-    )
+    rows, lines = len(material.side(languages[0])), (len(material.alone(code)) for code in languages)
+    characters = sum(len(side) for own in material.corpora for side in own.values()) / len(languages)
     size = Size(rows, characters, len(material.validation[languages[0]]), material.is_held_out, *lines)
     stints = journal.kept("budget", list[Stint], lambda: budget(settings, size, device.type != "cpu"))
     for note in (*notes, *material.notes):

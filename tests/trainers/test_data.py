@@ -10,6 +10,7 @@ from tests import toys
 from trainers.data import stream as streams
 from trainers.data.augment import Varier, casual
 from trainers.data.material import gather
+from trainers.data.packed import Packed, pack
 from trainers.data.stream import BUCKETS, Stream
 from trainers.options import parse_settings
 
@@ -100,7 +101,7 @@ def test_a_large_corpus_gives_up_a_validation_set_that_shares_no_sentence_with_i
     assert made.is_held_out
     assert 50 <= len(made.validation["de"]) <= 60
     assert not any(set(made.validation[code]) & set(made.text(code)) for code in ("de", "en"))
-    assert "It is new." in made.monolingual["en"]
+    assert "It is new." in made.alone("en")
 
 
 def test_duplicates_are_learnt_once_and_test_sentences_leave_monolingual_text_too(tmp_path):
@@ -111,7 +112,7 @@ def test_duplicates_are_learnt_once_and_test_sentences_leave_monolingual_text_to
         test=toys.corpus(tmp_path / "test.tsv", toys.PAIRS[:1]),
         target_text=tmp_path / "text.txt",
     )
-    assert made.text("en") == ["The dog drinks.", "The dog waits here.", "The dog waits."]
+    assert list(made.text("en")) == ["The dog drinks.", "The dog waits here.", "The dog waits."]
 
 
 def test_a_corpus_that_is_all_test_data_is_refused(tmp_path):
@@ -147,3 +148,9 @@ def test_casual_typing_changes_the_source_only():
     made = {own for _ in range(100) for own in casual(row, random)}
     forms = [f"Ja{a} die {b} so{c}" for (a, c), b in product([",.", ("", "")], ["Tür heißt", "Tuer heisst"])]
     assert made == {(own, row[1]) for own in (*forms[1:], *map(str.lower, forms))}
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["Bär\nÿ", "", "🎂 x"]])
+def test_packed_texts_read_like_the_list_that_they_were(texts):
+    packed, doubled = Packed([pack(texts), pack(texts)]), texts * 2
+    assert (list(packed), packed[::2], packed[-1:]) == (doubled, doubled[::2], doubled[-1:])

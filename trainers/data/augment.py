@@ -11,7 +11,7 @@ import regex
 from faker import Faker
 from faker.config import AVAILABLE_LOCALES
 
-from trainers.data.material import Texts
+from trainers.data.material import Sides
 
 Row = tuple[str, ...]
 _NAME = regex.compile(r"\b\p{Lu}\p{Ll}{2,}\b")
@@ -29,7 +29,7 @@ class Varier:
     names: list[str]
 
     @classmethod
-    def of(cls, pairs: Texts, seed: int) -> Self:
+    def of(cls, pairs: Sides, seed: int) -> Self:
         """A name is a capitalised word that nearly always stands on both sides."""
         sides = [side[:: 1 + len(side) // COUNTED] for side in pairs.values()]
         first, second = ([set(_NAME.findall(text)) for text in side] for side in sides)

@@ -1,6 +1,6 @@
 """A run's text: read, checked, and split into training and validation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from pathlib import Path
 
@@ -15,9 +15,11 @@ from balm_core.errors import BalmError
 from balm_core.limits import FEWEST_TO_SPLIT
 from balm_core.samples import samples
 from balm_core.storage.manifest import TrainingData
+from trainers.data.packed import Packed, pack
 from trainers.settings import AnySettings
 
 Texts = dict[str, list[str]]  # by language; of equal length where they are pairs
+Sides = Mapping[str, Sequence[str]]  # the same, packed or not
 
 VALIDATION_SHARE, MOST_VALIDATED = 0.05, 500
 FEWEST_VALIDATED = 50
@@ -27,23 +29,26 @@ LEFT_OUT, LEFT_OUT_IF_LARGE = ("duplicate", "overlap"), ("misaligned", "swapped"
 
 class Material(Struct, frozen=True):
     languages: tuple[str, ...]
-    corpora: list[Texts]
-    monolingual: Texts
+    corpora: list[dict[str, bytes]]  # packed, as is the next
+    monolingual: dict[str, bytes]
     validation: Texts
     is_held_out: bool  # If not, `validation` is a part of the training data.
     test: Texts
     credits: tuple[TrainingData, ...]
     notes: tuple[str, ...]
 
-    def side(self, code: str) -> list[str]:
-        return [text for corpus in self.corpora for text in corpus.get(code, ())]
+    def side(self, code: str) -> Packed:
+        return Packed(corpus[code] for corpus in self.corpora)
 
-    def pairs(self) -> Texts:
+    def alone(self, code: str) -> Packed:
+        return Packed([self.monolingual.get(code, b"")])
+
+    def pairs(self) -> Sides:
         return {code: self.side(code) for code in self.languages}
 
-    def text(self, code: str) -> list[str]:
+    def text(self, code: str) -> Packed:
         """Everything there is to train on in one language."""
-        return self.side(code) + self.monolingual.get(code, [])
+        return Packed(own.get(code, b"") for own in (*self.corpora, self.monolingual))
 
 
 def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress) -> Material:
@@ -102,8 +107,8 @@ def gather(settings: AnySettings, languages: tuple[str, ...], progress: Progress
     credits = (own.credit or TrainingData(kept.get(own.name, own.name), "", "") for own in read_corpora)
     return Material(
         languages,
-        corpora,
-        monolingual,
+        [_packed(corpus) for corpus in corpora],
+        _packed(monolingual),
         validation,
         bool(validations) or not is_small,
         _joined(tests, languages),
@@ -128,14 +133,18 @@ def _is_corrections(name: str) -> bool:
     return Path(name).parent == paths.corrections().absolute()
 
 
-def some(texts: Texts, most: int, random: np.random.Generator) -> Texts:
+def some(texts: Sides, most: int, random: np.random.Generator) -> Texts:
     """At most this many rows, in their order."""
     count = len(next(iter(texts.values())))
     return _rows(texts, (random.permutation(count) < most).tolist())
 
 
-def _rows(texts: Texts, wanted: list[bool]) -> Texts:
-    return {code: list(compress(side, wanted)) for code, side in texts.items()}
+def _rows(texts: Sides, wanted: list[bool]) -> Texts:
+    return {code: [side[row] for row in compress(range(len(side)), wanted)] for code, side in texts.items()}
+
+
+def _packed(texts: Texts) -> dict[str, bytes]:
+    return {code: pack(side) for code, side in texts.items()}
 
 
 def _joined(corpora: list[Corpus], languages: tuple[str, ...]) -> Texts:

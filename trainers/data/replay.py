@@ -1,5 +1,7 @@
 """Text for a model to rehearse, with no download: the samples, and its own inventions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from balm_core.corpora.corpus import Progress
@@ -33,7 +35,7 @@ def replay(model: Model, source: str, count: int, seed: int, progress: Progress)
 
 
 def neighbours(
-    model: Model, source: str, texts: list[str], general: list[str], count: int, seed: int
+    model: Model, source: str, texts: Sequence[str], general: list[str], count: int, seed: int
 ) -> Texts:
     """Up to `count` pairs that share something with one of `texts` without being it.
 

@@ -1,6 +1,7 @@
 """What makes a step fast on a CPU. None of it changes what is computed."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +14,10 @@ from balm_core.network.balm import Balm
 from balm_core.network.layers import Attend, FeedForward, SelfAttention
 
 CHUNK = 1 << 21  # logits at a time: few enough to stay in the processor's cache
+
+# oneDNN keeps a kernel for each shape of a bfloat16 product, and shapes rarely repeat: 1,024 take a gigabyte.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def has_bfloat16() -> bool:

@@ -12,7 +12,7 @@ from torch.nn import functional
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
 from trainers.budget import MEASURED, REHEARSED, TUNING, rehearsal_size
-from trainers.data.material import Texts, some
+from trainers.data.material import Sides, Texts, some
 from trainers.data.replay import neighbours, replay
 from trainers.loop import curvature
 from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning, without
@@ -80,7 +80,7 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
         pairs, learners = shop.material.pairs(), _learners(settings, shop)
         if by_heart:
             _note_obstacles(shop)
-        general = shop.journal.kept("replay", Texts, partial(_rehearsal, settings, shop))
+        general: Sides = shop.journal.kept("replay", Texts, partial(_rehearsal, settings, shop))
         if not general[source]:
             shop.journal.note("There are no samples in this model's languages, so it rehearses the corpus.")
             general = pairs
@@ -132,7 +132,7 @@ def _rehearsal(settings: Finetune, shop: Workshop) -> Texts:
 
 
 def _inverses(
-    shop: Workshop, teacher: Student, learners: dict[nn.Parameter, float], general: Texts
+    shop: Workshop, teacher: Student, learners: dict[nn.Parameter, float], general: Sides
 ) -> curvature.Inverses:
     names = {name for name, own in shop.network.named_parameters() if own in learners}
     modules = ((f"{name}.weight", own) for name, own in teacher.network.named_modules())
@@ -143,7 +143,7 @@ def _inverses(
     return inverses
 
 
-def _drawn(shop: Workshop, teacher: Student, general: Texts) -> Iterator[Tensor]:
+def _drawn(shop: Workshop, teacher: Student, general: Sides) -> Iterator[Tensor]:
     """Mostly on general text. Without some of the user's own, steps would overshoot on it."""
     (source, target), batches = shop.material.languages, MEASURED // REHEARSED
     streams = [shop.stream(own, REHEARSED) for own in (general, shop.material.pairs())]

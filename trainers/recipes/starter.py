@@ -9,7 +9,8 @@ from balm_core.storage.manifest import read_manifest
 from trainers.budget import BACK_TRANSLATIONS, CASUAL_SHARE, CPU_SIDE_SHARE, PAIRS, back_translated_share
 from trainers.data.augment import Varier, casual
 from trainers.data.back_translation import back_translate
-from trainers.data.material import Texts
+from trainers.data.material import Sides, Texts
+from trainers.data.packed import END, Packed
 from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning
 from trainers.recipes.autoencoder import PRETRAINED_SHARE
 from trainers.recipes.networks import Draft, Parts, Supplies, new_bridge
@@ -67,7 +68,7 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
         return {name: (weight, student.cross_entropy(other, bridged, batch[other], SMOOTHING))}
 
     def back_translations(real: str) -> Texts:
-        lessons, texts = shop.lessons(real, real), material.monolingual[real]
+        lessons, texts = shop.lessons(real, real), material.alone(real)
         return back_translate(shop.runner(), lessons, texts, real, settings.seed, shop.journal.progress)
 
     def course(name: str) -> Course:
@@ -79,10 +80,11 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 partial(synthetic, "casual", source, target, CASUAL_SHARE),
             ),
         ]
-        lines = sum(map(len, material.monolingual.values()))
-        for real, texts in material.monolingual.items() if name == BACK_TRANSLATIONS else ():
+        counts = {code: len(material.alone(code)) for code in material.monolingual}
+        lines = sum(counts.values())
+        for real, count in counts.items() if name == BACK_TRANSLATIONS else ():
             made = shop.journal.kept(f"back-translated-{real}", Texts, partial(back_translations, real))
-            share = back_translated_share(len(material.side(source)), lines) * len(texts) / lines
+            share = back_translated_share(len(material.side(source)), lines) * count / lines
             if made[real]:
                 one = shop.network.config.other(real)
                 losses = partial(synthetic, f"back-translation {one}-{real}", one, real, share)
@@ -98,11 +100,11 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
     return {name: partial(course, name) for name in (PAIRS, BACK_TRANSLATIONS)}
 
 
-def _balanced(corpora: list[Texts]) -> Texts:
+def _balanced(corpora: list[dict[str, bytes]]) -> Sides:
     """A smaller corpus is repeated by the square root of how much smaller it is, up to four times."""
-    sizes = [len(next(iter(corpus.values()))) for corpus in corpora]
+    sizes = [next(iter(corpus.values())).count(END) for corpus in corpora]
     repeats = [min(4, round((max(sizes) / size) ** 0.5)) for size in sizes]
     return {
-        code: [text for corpus, times in zip(corpora, repeats, strict=True) for text in corpus[code] * times]
+        code: Packed(own[code] * times for own, times in zip(corpora, repeats, strict=True))
         for code in corpora[0]
     }

@@ -19,7 +19,7 @@ from balm_core.text.lessons import Lesson, Lessons
 from balm_core.text.parts import LONGEST_PART
 from balm_core.text.tokenizer import Pieces
 from trainers.budget import Stint
-from trainers.data.material import Material, Texts
+from trainers.data.material import Material, Sides
 from trainers.data.stream import Arrays, Side, Stream, thoughts_key
 from trainers.journal import Journal
 from trainers.loop.student import Student
@@ -70,7 +70,7 @@ class Workshop:
         return Lessons(self.network.config, self.pieces, source, target, longest)
 
     def stream(
-        self, texts: Texts, batch: float, cached: Sequence[str] = (), vary: Variation | None = None
+        self, texts: Sides, batch: float, cached: Sequence[str] = (), vary: Variation | None = None
     ) -> Stream:
         """Batches of one language or of pairs, with the thoughts of the `cached` languages' frozen encoders.
 
