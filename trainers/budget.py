@@ -115,7 +115,8 @@ def _finetune(plan: _Planner, settings: Finetune) -> list[Stint]:
     """A corpus too small to validate on is learnt by heart, and that ends as soon as it is."""
     costs, rows, is_natural = plan.costs, plan.size.rows, settings.optimizer == "natural"
     forward = costs.encode + costs.bridge + costs.decode
-    rate = (0.006 if plan.size.is_held_out else 0.005) if is_natural else 2e-4
+    by_heart = 0.005 * min(1.0, max(0.4, math.sqrt(rows / 30)))  # A few pairs need less of a change.
+    rate = (0.006 if plan.size.is_held_out else by_heart) if is_natural else 2e-4
     general = forward * GENERAL_PIECES / plan.size.pieces
     learners = costs.encoder_weights + costs.decoder_weights
     if plan.size.is_held_out:

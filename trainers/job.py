@@ -79,7 +79,7 @@ def _attempt(journal: Journal) -> Generator[None, None, None]:
                 journal.update(state="running")
                 loop.advance()
     journal.is_preparing = False
-    journal.update(state="running", seconds_left=None, pieces_per_second=0)
+    journal.update(state="running", steps=loop.position.step, seconds_left=None, pieces_per_second=0)
     try:
         team.from_leader(lambda: hand_over(shop))
     except BaseException:

@@ -16,8 +16,10 @@ REPORTED_AT = 50_000  # events
 
 
 def loss_title(name: str) -> str:
-    """A loss's name may end in a language or a direction, such as `distance de-en`."""
+    """A loss's name may end in a language or a direction, as `distance de-en` does. A longer one is a title."""
     kind, space, languages = name.partition(" ")
+    if " " in languages:
+        return name.capitalize()
     return f"{kind.capitalize().replace('_', ' ')} loss{space}{languages}"
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QTextDocumentFragment
 
-from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS
+from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, loss_title
 from balm_gui.train.series import Series, log_ticks, short, ticks
 from trainers.events import Phase, Step, Validation
 from trainers.runs import METRICS
@@ -102,3 +102,8 @@ def test_ticks_are_round_and_at_least_two():
     assert list(map(short, (0, 0.00005, 2.5, 1500, 250_000, 1e6, 123_457))) == [
         *("0", "5e-5", "2.5", "1.5k", "250k", "1M", "123,457")
     ]
+
+
+def test_a_plot_is_named_for_its_loss():
+    titles = map(loss_title, ["drift", "distance de-en", "pieces not yet learnt"])
+    assert list(titles) == ["Drift loss", "Distance loss de-en", "Pieces not yet learnt"]
