@@ -16,7 +16,7 @@ REPORTED_AT = 50_000  # events
 
 
 def loss_title(name: str) -> str:
-    """A loss's name may end in a language or a direction, as `distance de-en` does. A longer one is a title."""
+    """A name may end in a language or a direction, as `distance de-en` does. A longer one is a title."""
     kind, space, languages = name.partition(" ")
     if " " in languages:
         return name.capitalize()

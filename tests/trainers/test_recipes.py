@@ -43,7 +43,8 @@ def encoder_moved(run, bench, code):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_every_recipe_learns_and_writes_a_model_that_translates_and_leaves_its_base_alone(bench, recipe):
     before = files(bench.base)
-    run = bench.finished(recipe, steps=16, batch=12, rate=0.02)
+    rate = 0.1 if recipe == "finetune" else 0.02  # There it is the length of a natural gradient's step.
+    run = bench.finished(recipe, steps=16, batch=12, rate=rate)
     losses = {name: own for name, own in curves(run).items() if name.startswith(("translation", "autoenc"))}
     losses = losses if recipe != "bridge" else {"distance": curves(run)["distance cs-en"]}
     left = [mean(own[-2:]) / own[0] for own in losses.values()]
@@ -155,6 +156,12 @@ def test_a_bridge_of_each_kind_changes_nothing_else(bench, kind, config):
 def test_fine_tuning_changes_only_the_chosen_stages(bench, settings, parts):
     run = bench.finished("finetune", steps=2, **settings)
     assert changed(bench.base, run.model_folder) == parts
+
+
+def test_a_model_that_cannot_read_the_samples_is_not_held_to_its_old_translations(bench, tmp_path):
+    run = bench.finished("finetune", model=toys.save(toys.thesis_like(), tmp_path / "one-way"))
+    assert "it rehearses nothing" in notes(run)
+    assert "forgetting" not in curves(run)
 
 
 def test_five_pairs_are_enough_and_get_a_note(bench, tmp_path):

@@ -81,11 +81,11 @@ def recipe(settings: Finetune, shop: Workshop) -> Recipe:
         if by_heart:
             _note_obstacles(shop)
         general: Sides = shop.journal.kept("replay", Texts, partial(_rehearsal, settings, shop))
-        if not general[source]:
-            shop.journal.note("There are no samples in this model's languages, so it rehearses the corpus.")
-            general = pairs
         tasks, inverses = [Task(shop.stream(pairs, shop.stint(TUNING).batch), taught)], None
-        if settings.protection:
+        if not general[source]:  # To rehearse the pairs themselves would undo what they teach.
+            shop.journal.note("There are no samples that this model can read, so it rehearses nothing.")
+            general = pairs
+        elif settings.protection:
             tasks.append(Task(shop.stream(general, REHEARSED), protected))
         if settings.optimizer == "natural":
             inverses = shop.journal.team.from_leader(lambda: _inverses(shop, teacher, learners, general))
