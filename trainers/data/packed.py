@@ -1,4 +1,4 @@
-"""Many texts as one string of bytes, which takes a third of the memory that a list of them does."""
+"""Many texts as one string of bytes, which takes far less memory than a list of them."""
 
 from collections.abc import Iterable, Sequence
 from typing import overload
