@@ -1,5 +1,7 @@
 """The Train panel: the runs on the left, and on the right a new run's form or one run's page."""
 
+from typing import Any
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
@@ -52,6 +54,12 @@ class TrainPanel(QWidget):
     def finetune(self, corpus: str, reverse: bool) -> None:
         model = str(self._state.choice.folder or "")
         self.runs.start(parse_settings("finetune", {"corpus": [corpus], "model": model, "reverse": reverse}))
+
+    def propose(self, recipe: str, values: dict[str, Any]) -> None:
+        self.draft.set_recipe(recipe)
+        self.draft.reset(self.draft.options)
+        self.draft.set(**values)
+        self.show_run(None)
 
     def _turn(self) -> None:
         if self.current and self.page:
