@@ -1,16 +1,21 @@
 """What the `balm` command accepts."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
 from balm_core import BalmError, __version__
+from balm_core.corpora.corpus import Reading
 from balm_core.limits import DEFAULT_BEAM
 from trainers.options import options
 from trainers.settings import RECIPES
 
+Adder = Callable[[str, str], argparse.ArgumentParser]  # makes a command of its name and its summary
+
 _METAVARS = {"number": "N", "pairs": "CORPUS", "text": "CORPUS", "lines": "TEXT", "encoder": "NAME"}
 _METAVARS |= dict.fromkeys(("model", "folder", "out"), "DIR")
+_READING = ("encoding", "columns", "data_folder")
 
 
 class Parser(argparse.ArgumentParser):
@@ -31,11 +36,37 @@ def _add_text_options(command: argparse.ArgumentParser, beam: int) -> None:
     command.add_argument("text", nargs="*", metavar="TEXT", help="the text (default: standard input)")
     command.add_argument("--input", type=Path, metavar="FILE", help="read this file")
     command.add_argument("--encoding", default="utf-8", help="of the input (default: UTF-8); output is UTF-8")
-    command.add_argument("--beam", type=int, default=beam, metavar="N", help=f"1 is greedy (default: {beam})")
+    _add_beam(command, beam)
     _add_json(command)
+
+
+def _add_beam(command: argparse.ArgumentParser, beam: int) -> None:
+    command.add_argument("--beam", type=int, default=beam, metavar="N", help=f"1 is greedy (default: {beam})")
+
+
+def _add_alternatives(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--alternatives", type=int, default=0, metavar="N", help="with --json: up to N more for each sentence"
     )
+
+
+def _add_reverse(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--reverse", action="store_true", help="from the model's target language to its source"
+    )
+
+
+def _add_export(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--export", type=Path, metavar="FILE", help="also write a .json, .csv or .html file")
+
+
+def _add_corpus(command: argparse.ArgumentParser) -> None:
+    command.add_argument("corpus", nargs="+", metavar="CORPUS", help="files, or names such as multi30k:val")
+    _add_settings(command, "finetune", only=_READING)
+
+
+def reading_of(arguments: argparse.Namespace) -> Reading:
+    return Reading(arguments.encoding or "utf-8", arguments.columns or "", str(arguments.data_folder or ""))
 
 
 def _add_json(command: argparse.ArgumentParser) -> None:
@@ -62,7 +93,6 @@ def _add_settings(command: argparse.ArgumentParser, recipe: str, only: tuple[str
         default = option.default if only and option.default != () else argparse.SUPPRESS
         required = option.required or option.name == "out"
         command.add_argument(option.flag, help=text, default=default, required=required, **more)
-    _add_json(command)
 
 
 def _add_recipe(commands: Any, recipe: str) -> None:
@@ -70,15 +100,47 @@ def _add_recipe(commands: Any, recipe: str) -> None:
     command = commands.add_parser(recipe, help=summary[0].lower() + summary[1:-1], description=summary)
     command.set_defaults(recipe=recipe)
     _add_settings(command, recipe)
+    _add_json(command)
     summary = "for curves and checkpoints (default: with your runs)"
     # torchrun would take a plain --run for one of its own options, cut short.
     command.add_argument("--run-folder", dest="run", type=Path, metavar="DIR", help=summary)
 
 
-def _add_training_commands(commands: Any, shared: list[Parser]) -> None:
-    def add(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, parents=shared)
+def _add_debugging_commands(add: Adder) -> None:
+    diagnose = add("diagnose", "show what each stage made of a sentence, and name the one at fault")
+    diagnose.epilog = "A line of input is a source, or a source, a tab and its reference."
+    _add_text_options(diagnose, DEFAULT_BEAM)
+    diagnose.add_argument("--reference", default="", metavar="TEXT", help="a right translation of TEXT")
+    _add_reverse(diagnose)
+    diagnose.add_argument("--start", default="", metavar="TEXT", help="words that the output must begin with")
+    diagnose.add_argument(
+        "--influence", action="store_true", help="add which source words each output word depends on"
+    )
+    _add_export(diagnose)
 
+    evaluate = add("evaluate", "score a model on a corpus, and count the errors that each stage causes")
+    _add_corpus(evaluate)
+    _add_beam(evaluate, DEFAULT_BEAM)
+    _add_reverse(evaluate)
+    evaluate.add_argument(
+        "--against",
+        default="",
+        metavar="MODEL",
+        help="compare with a BALM model folder, 'starter', or a Hugging Face model by name or folder",
+    )
+    evaluate.add_argument(
+        "--scores-only", action="store_true", help="skip the diagnosis, which takes longest"
+    )
+    _add_export(evaluate)
+    _add_json(evaluate)
+
+    calibrate = add("calibrate", "copy a model, with the debugger calibrated on your held-out pairs")
+    _add_corpus(calibrate)
+    calibrate.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
+    _add_reverse(calibrate)
+
+
+def _add_training_commands(commands: Any, add: Adder) -> None:
     _add_recipe(commands, "finetune")
     recipes = add("train", "train a model by a recipe").add_subparsers(metavar="RECIPE", required=True)
     for recipe in RECIPES:
@@ -98,7 +160,8 @@ def _add_training_commands(commands: Any, shared: list[Parser]) -> None:
         help="such as cs,en; one for monolingual text (default: the model's)",
     )
     corpus.set_defaults(test=[])
-    _add_settings(corpus, "finetune", only=("test", "encoding", "columns", "data_folder"))
+    _add_settings(corpus, "finetune", only=("test", *_READING))
+    _add_json(corpus)
 
 
 def parse(argv: list[str] | None) -> argparse.Namespace:
@@ -111,26 +174,30 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"balm {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    summary = "translate text, one line out for each line in"
-    translate = commands.add_parser("translate", help=summary, description=summary, parents=shared)
-    _add_text_options(translate, DEFAULT_BEAM)
-    translate.add_argument(
-        "--reverse", action="store_true", help="from the model's target language to its source"
-    )
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, parents=shared)
 
-    summary = "the autoencoder: text, through its thoughts, back into the same language"
-    reconstruct = commands.add_parser("reconstruct", help=summary, description=summary, parents=shared)
+    translate = add("translate", "translate text, one line out for each line in")
+    _add_text_options(translate, DEFAULT_BEAM)
+    _add_alternatives(translate)
+    _add_reverse(translate)
+
+    reconstruct = add(
+        "reconstruct", "the autoencoder: text, through its thoughts, back into the same language"
+    )
     reconstruct.add_argument(
         "--language", required=True, type=str.lower, help="the text's language, such as de or en"
     )
     _add_text_options(reconstruct, 1)
+    _add_alternatives(reconstruct)
 
-    _add_training_commands(commands, shared)
+    _add_debugging_commands(add)
+    _add_training_commands(commands, add)
 
     arguments = parser.parse_args(argv, argparse.Namespace(model=None, device=None, precision=None))
     has_text = hasattr(arguments, "text")
     if has_text and arguments.text and arguments.input:
         parser.error("give TEXT or --input, not both")
-    if has_text and arguments.alternatives and not arguments.json:
+    if getattr(arguments, "alternatives", 0) and not arguments.json:
         parser.error("--alternatives needs --json")
     return arguments

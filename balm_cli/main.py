@@ -39,6 +39,18 @@ def _command(arguments: Namespace) -> int:
             from balm_cli.lines import translate_lines
 
             translate_lines(arguments)
+        case "diagnose":
+            from balm_cli.diagnose import diagnose_lines
+
+            diagnose_lines(arguments)
+        case "evaluate":
+            from balm_cli.evaluate import evaluate_corpus
+
+            evaluate_corpus(arguments)
+        case "calibrate":
+            from balm_cli.calibrate import calibrate_model
+
+            calibrate_model(arguments)
         case "corpus":
             from balm_cli.corpus import show_corpus
 

@@ -1,0 +1,1 @@
+"""A model over a whole corpus: scores, the stages behind its errors, comparisons and exports."""
