@@ -5,6 +5,7 @@ from balm_core.errors import BalmError
 DEFAULT_BEAM = 4
 WIDEST_BEAM = 32
 LONGEST_TEXT = 2_000_000  # characters in one text: a line on the command line, a document in the window
+LONGEST_TRACED = 20_000  # characters in one text or reference for the debugger
 MOST_LINES = 10_000_000  # in one corpus
 LARGEST_CORPUS = 3_000_000_000  # bytes in one of its files, and characters in all
 LARGEST_WORKBOOK = 200_000_000  # bytes; a spreadsheet is unpacked whole

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from balm_core.config import ModelConfig
 from balm_core.engines.base import Decoding, Engine, Floats, Ids
-from balm_core.search import Hypothesis, beam_search
+from balm_core.search import Hypothesis, Reading, beam_search, sample
 from balm_core.text.tokenizer import Pieces
 
 Result = TypeVar("Result")
@@ -60,22 +60,54 @@ class Runner:
 
         def work(batch: list[int]) -> list[Hypothesis]:
             thoughts = self._thoughts([pairs[index][0] for index in batch], source, target)
-            written = [pairs[index][1] for index in batch]
-            log_probs = [
-                row
-                for rows, ids, _ in self._padded(written, target)
-                for row in self.engine.score(target, thoughts[rows], ids).tolist()
-            ]
-            return list(map(Hypothesis.of, written, log_probs))
+            return [own.hypothesis for own in self._read(thoughts, [pairs[i][1] for i in batch], target)]
 
         return self._map(work, [len(sentence) for _, sentence in pairs])
+
+    def read(self, thoughts: Floats, sentences: Sentences, language: str) -> list[Reading]:
+        """How likely each sentence is, given its thought, and what the decoder would sooner have written."""
+        return self._map(
+            lambda batch: self._read(thoughts[batch], [sentences[index] for index in batch], language),
+            list(map(len, sentences)),
+        )
+
+    def sample(self, thoughts: Floats, language: str, count: int, lengths: list[int]) -> list[list[list[int]]]:
+        def work(batch: list[int]) -> list[list[list[int]]]:
+            limits = self._limits([lengths[index] for index in batch], language)
+            decoding = Decoding(self.engine, language, thoughts[batch])
+            return sample(decoding, self.pieces[language].vocabulary, limits, count)
+
+        return self._map(work, lengths, count // 2)
+
+    def complete(
+        self, thought: Floats, start: list[int], language: str, beam: int, length: int
+    ) -> list[Hypothesis]:
+        """The likeliest sentences for one thought that begin with `start`, which leaves the decoder room."""
+        room = self.config.longest_scored(language) - len(start)
+        decoding, limits = Decoding(self.engine, language, thought[None]), self._limits([length], language)
+        [rests] = beam_search(decoding, self.pieces[language].vocabulary, limits.clip(max=room), beam, start)
+        [first] = self._read(thought[None], [start], language)
+        forced = first.log_probs[:-1].tolist()
+        found = (Hypothesis.of(start + rest.ids, forced + rest.log_probs) for rest in rests)
+        return sorted(found, key=lambda own: (own.ended, own.score), reverse=True)
+
+    def _read(self, thoughts: Floats, sentences: Sentences, language: str) -> list[Reading]:
+        return [
+            Reading(sentence, *(array[: len(sentence) + 1] for array in arrays))
+            for rows, ids, _ in self._padded(sentences, language)
+            for sentence, *arrays in zip(
+                sentences[rows], *self.engine.score(language, thoughts[rows], ids), strict=True
+            )
+        ]
 
     def _search(
         self, thoughts: Floats, language: str, lengths: list[int], beam: int
     ) -> list[list[Hypothesis]]:
         decoding = Decoding(self.engine, language, thoughts)
-        limits = np.minimum(2 * np.array(lengths) + 10, self.config.decoder(language).positions)
-        return beam_search(decoding, self.pieces[language].vocabulary, limits, beam)
+        return beam_search(decoding, self.pieces[language].vocabulary, self._limits(lengths, language), beam)
+
+    def _limits(self, lengths: list[int], language: str) -> Ids:
+        return np.minimum(2 * np.array(lengths) + 10, self.config.decoder(language).positions)
 
     def _thoughts(self, sentences: Sentences, source: str, target: str) -> Floats:
         thoughts = np.concatenate(

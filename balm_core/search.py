@@ -1,11 +1,14 @@
-"""Turning thoughts into pieces: beam search, of which greedy search is the case with one beam."""
+"""Turning thoughts into pieces: beam search, of which greedy search is the case with one beam; sampling."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from balm_core.config import Vocabulary
 from balm_core.engines.base import Decoding, Floats, Ids
+
+SAMPLED_FROM = 12  # Beyond the likeliest pieces lies mostly what label smoothing put there.
 
 
 class Hypothesis(NamedTuple):
@@ -24,16 +27,36 @@ class Hypothesis(NamedTuple):
         return len(self.log_probs) > len(self.ids)
 
 
-def beam_search(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: int) -> list[list[Hypothesis]]:
+class Reading(NamedTuple):
+    """What a decoder makes of a given sentence, place by place. The last place is the end token's."""
+
+    ids: list[int]
+    log_probs: Floats  # [places]
+    best: Ids  # [places, few]: the likeliest pieces
+    best_log_probs: Floats
+
+    @property
+    def hypothesis(self) -> Hypothesis:
+        return Hypothesis.of(self.ids, self.log_probs.tolist())
+
+    @property
+    def is_greedy(self) -> bool:
+        """Whether greedy search would write exactly this."""
+        return bool((self.log_probs >= self.best_log_probs[:, 0]).all())
+
+
+def beam_search(
+    decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: int, after: Sequence[int] = ()
+) -> list[list[Hypothesis]]:
     """Up to `beam` hypotheses for each thought, best first, of at least 1 and at most `limits` pieces.
 
     Each thought has `beam` seats. A hypothesis that has ended keeps its seat for as long as its
     probability earns it, and one that falls far behind the best loses it. Only the others are rows of the
     decoder, and a thought leaves the batch when it has none.
+
+    With `after`, the hypotheses are what follows those pieces, which may be nothing.
     """
-    end = vocabulary.end
-    banned = np.zeros(vocabulary.size, np.float32)
-    banned[[vocabulary.start, vocabulary.pad, vocabulary.unknown, end]] = -np.inf
+    end, banned = vocabulary.end, _banned(vocabulary)
     count = min(beam + 4, vocabulary.size)  # Enough choices, even if each banned piece is among them.
     margin = 2 + beam / 2  # in log-probability: with four beams, 55 times less likely than the best
     ending = np.full(count, -np.inf, np.float32)  # An ended hypothesis goes on in one way, for free.
@@ -44,6 +67,9 @@ def beam_search(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: i
     totals = np.zeros((len(limits), 1), np.float32)  # [n, seats]; minus infinity for an empty seat
     # These have an entry for each seat, thought after thought.
     parents, pieces = alive, np.full(len(limits), vocabulary.start)
+    for piece in after:
+        decoding.step(parents, pieces, alive, alive[:, None], count)
+        pieces, banned[end] = np.full(len(limits), piece), 0
     history = np.zeros((len(limits), limits.max(), 2), np.float32)  # each step's id and log-probability
     live = pieces != end
     shortest, step = limits.min(), 0
@@ -80,6 +106,41 @@ def beam_search(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, beam: i
             alive, totals = alive[staying], totals[staying]
             decoding.keep(staying.nonzero()[0])
     return [sorted(found, key=lambda h: (h.ended, h.score), reverse=True) for found in results]
+
+
+def sample(decoding: Decoding, vocabulary: Vocabulary, limits: Ids, count: int) -> list[list[list[int]]]:
+    """`count` sentences for each thought, drawn piece by piece from the likeliest few.
+
+    Every thought gets the same random numbers, so its sentences do not depend on the batch. Draws share a
+    row of the decoder for as long as they agree.
+    """
+    end, banned, width = vocabulary.end, _banned(vocabulary), min(SAMPLED_FROM, vocabulary.size)
+    random = np.random.default_rng(0)
+    parents, pieces = np.arange(len(limits)), np.full(len(limits), vocabulary.start)
+    seats, rows = parents * count, parents[:, None].repeat(count, axis=1)
+    drawn = np.full((*rows.shape, limits.max() + 1), end)  # [n, count, steps]
+    live, step = np.ones(rows.shape, np.bool_), 0
+    while len(seats):
+        ids, gains = decoding.step(parents, pieces, seats, rows, width)
+        # The draws are spread evenly over the probabilities, which steadies any mean over them.
+        points = (random.permutation(count) + 0.5) / count
+        shares = np.exp(gains + banned[ids]).cumsum(axis=1)[rows]  # [n, count, width]
+        ranks = (shares < points[:, None] * shares[..., -1:]).sum(axis=2)
+        drawn[..., step] = np.where(live, ids[rows, ranks], end)
+        banned[end], step = 0, step + 1
+        live &= (drawn[..., step - 1] != end) & (step < limits[:, None])
+        choices, first, inverse = np.unique((rows * width + ranks)[live], True, True)
+        parents, pieces, seats = choices // width, ids.take(choices), np.flatnonzero(live)[first]
+        rows = np.zeros_like(rows)
+        rows[live] = inverse
+    return [[own[: own.index(end)] for own in draws] for draws in drawn.tolist()]
+
+
+def _banned(vocabulary: Vocabulary) -> Floats:
+    """What to add to each piece's log-probability at the first step."""
+    banned = np.zeros(vocabulary.size, np.float32)
+    banned[[vocabulary.start, vocabulary.pad, vocabulary.unknown, vocabulary.end]] = -np.inf
+    return banned
 
 
 def _hypothesis(history: Floats, end: int) -> Hypothesis:

@@ -44,10 +44,14 @@ class Engine(ABC):
     def bridge(self, source: str, thoughts: Floats) -> Floats:
         return self.fetch(self.run(Stage.BRIDGE, source, [thoughts])[0])
 
-    def score(self, language: str, thoughts: Floats, ids: Ids) -> Floats:
-        """The log-probability of each of `ids` but the first: [n, length - 1]."""
+    def score(self, language: str, thoughts: Floats, ids: Ids) -> tuple[Floats, Ids, Floats]:
+        """The log-probability of each of `ids` but the first: [n, length - 1].
+
+        Then the likeliest pieces in each of those places, and their log-probabilities: [n, length - 1, few].
+        """
         inputs = [thoughts, ids[:, :-1].copy(), ids[:, 1:].copy()]
-        return self.fetch(self.run(Stage.SCORE, language, inputs)[0])
+        own, pieces, theirs = map(self.fetch, self.run(Stage.SCORE, language, inputs))
+        return own, pieces.reshape(*own.shape, -1), theirs.reshape(*own.shape, -1)
 
 
 class Decoding:

@@ -19,7 +19,7 @@ from balm_core.config import ModelConfig
 from balm_core.engines.base import Stage
 
 # Raise this when the network, the stages or the exporter change what a graph computes.
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 GRAPH = "graph.onnx"
 BINDINGS = "bindings.json"
 PROBE = "int8-product.onnx"

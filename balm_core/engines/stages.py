@@ -10,6 +10,7 @@ from balm_core.network.decoder import Decoder
 from balm_core.network.layers import Seating
 
 BLOCK = 64
+RIVALS = 3
 
 
 def best(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -75,7 +76,10 @@ class Step(_Decoding):
 
 class Score(_Decoding):
     def forward(self, thoughts: Tensor, ids: Tensor, following: Tensor) -> list[Tensor]:
-        return [self.decoder(thoughts, ids).log_softmax(dim=2).gather(2, following[..., None]).flatten(1)]
+        """The log-probability of each of `following`, then each place's best pieces, and theirs."""
+        log_probs = self.decoder(thoughts, ids).log_softmax(dim=2)
+        values, pieces = best(log_probs.flatten(0, 1), min(RIVALS + 1, log_probs.shape[2]))
+        return [log_probs.gather(2, following[..., None]).flatten(1), pieces, values]
 
 
 def build_stage(network: Balm, stage: Stage, code: str) -> nn.Module:

@@ -1,6 +1,6 @@
 """Texts in, translations out: find the sentences, plan their parts, run the model, check, reassemble."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from balm_core.results import Candidate, Flag, Sentence, Translation, Trouble, Word
@@ -14,6 +14,24 @@ from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
 from balm_core.text.placeholders import restore
 
 _COPIED = Hypothesis([], [], 0.0)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """A text, with where each of its sentences lies and how it goes through the model."""
+
+    text: str
+    spans: list[tuple[int, int]]
+    plans: list[Plan]
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for plan in self.plans for part in plan.parts]
+
+    @property
+    def read(self) -> list[Part]:
+        """The parts that become a thought."""
+        return [part for part in self.parts if part.ids]
 
 
 @dataclass(slots=True)
@@ -41,29 +59,30 @@ class Pipeline:
         self._faults, self._doubts, self._lost = Faults(*direction), Doubts(*direction), LostWords(*direction)
 
     def __call__(self, texts: Sequence[str], beam: int, alternatives: int) -> list[Translation]:
-        spans = [list(sentence_spans(text, self._source)) for text in texts]
-        plans = [
-            [self._planner.plan(text[a:b]) for a, b in own] for text, own in zip(texts, spans, strict=True)
-        ]
-        parts = [part for own in plans for plan in own for part in plan.parts]
-        outputs = iter(self._outputs(parts, beam, alternatives + 1))
-        return [
-            Translation(
-                text,
-                tuple(
-                    Sentence(
-                        text[start:end], start, self._candidates(plan, [next(outputs) for _ in plan.parts])
-                    )
-                    for (start, end), plan in zip(own_spans, own_plans, strict=True)
-                ),
-            )
-            for text, own_spans, own_plans in zip(texts, spans, plans, strict=True)
-        ]
+        layouts = list(map(self.lay_out, texts))
+        read = [part.ids for layout in layouts for part in layout.read]
+        found = self._runner.translate(read, self._source, self._target, beam)
+        return [translation for translation, _ in self.finish(layouts, found, alternatives + 1)]
 
-    def _outputs(self, parts: list[Part], beam: int, count: int) -> list[list[_Output]]:
-        found = iter(
-            self._runner.translate([p.ids for p in parts if p.ids], self._source, self._target, beam)
-        )
+    def lay_out(self, text: str) -> Layout:
+        spans = list(sentence_spans(text, self._source))
+        return Layout(text, spans, [self._planner.plan(text[start:end]) for start, end in spans])
+
+    def finish(
+        self, layouts: list[Layout], found: list[list[Hypothesis]], count: int
+    ) -> Iterator[tuple[Translation, list[list[Hypothesis]]]]:
+        """`found` has the hypotheses of each part that is read. Each comes back in the pipeline's order."""
+        outputs = iter(self._outputs([part for own in layouts for part in own.parts], iter(found), count))
+        for layout in layouts:
+            own = [[next(outputs) for _ in plan.parts] for plan in layout.plans]
+            sentences = (
+                Sentence(layout.text[start:end], start, self._candidates(plan, parts))
+                for (start, end), plan, parts in zip(layout.spans, layout.plans, own, strict=True)
+            )
+            ranked = [[o.hypothesis for o in part] for parts in own for part in parts if part[0].part.ids]
+            yield Translation(layout.text, tuple(sentences)), ranked
+
+    def _outputs(self, parts: list[Part], found: Iterator[list[Hypothesis]], count: int) -> list[list[_Output]]:
         outputs = [self._best(part, next(found), count) if part.ids else [self._copy(part)] for part in parts]
         suspected = [output for own in outputs for output in own if output.suspects]
         pairs = [(own.hypothesis.ids, own.part.ids) for own in suspected if self._has_way_back(own)]
