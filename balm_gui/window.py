@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from balm_gui.evaluate.tab import EvaluateTab
 from balm_gui.menus import build_menus
 from balm_gui.service import Choice
 from balm_gui.state import State
@@ -44,6 +45,8 @@ class MainWindow(QMainWindow):
 
         self.translate = TranslatePanel(state, self.theme, self.banner)
         self.add_panel("Translate", self.translate)
+        self.evaluate = EvaluateTab(state, self.theme, self.banner)
+        self.add_panel("Evaluate", self.evaluate)
         self.train = TrainTab(state, self.theme, self.banner)
         self.add_panel("Train", self.train)
         self.status = StatusBar(state, self.translate.stop_action)
@@ -92,6 +95,7 @@ class MainWindow(QMainWindow):
         for splitter in self.findChildren(QSplitter):
             settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         settings.sync()
+        self.evaluate.shut_down()
         self.train.shut_down()
         self.state.worker.close()
         super().closeEvent(event)
