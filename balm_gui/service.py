@@ -54,10 +54,14 @@ def load(choice: Choice) -> Loaded:
     return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))
 
 
-def translate(choice: Choice, passages: list[str], reverse: bool, beam: int) -> list[Translation]:
+def model_for(choice: Choice) -> "balm_core.Model":
     if choice not in _models:
         load(choice)
-    return _models[choice].translate(passages, reverse=reverse, beam=beam, alternatives=beam - 1)
+    return _models[choice]
+
+
+def translate(choice: Choice, passages: list[str], reverse: bool, beam: int) -> list[Translation]:
+    return model_for(choice).translate(passages, reverse=reverse, beam=beam, alternatives=beam - 1)
 
 
 def pack(message: object) -> bytes:

@@ -26,15 +26,19 @@ class Colors:
     doubt: str  # behind an uncertain word, with more or less opacity
     warning: str
     notice: str  # behind a message
+    danger: str  # a fault
+    alarm: str  # behind a fault
 
 
 LIGHT = Colors(
     window="#f3f4f6", card="#ffffff", border="#d9dde3", hover="#e9ecf0", text="#1b1f27", muted="#5d6675",
     faint="#aab1bc", accent="#0f766e", match="#dcf3f0", doubt="#f59e0b", warning="#b45309", notice="#fff7e6",
+    danger="#be123c", alarm="#ffecef",
 )  # fmt: skip
 DARK = Colors(
     window="#17191e", card="#21242b", border="#363b45", hover="#2e323b", text="#e8eaee", muted="#9ba3b1",
     faint="#59606d", accent="#4fd1c0", match="#1c403f", doubt="#c2710c", warning="#f5b74e", notice="#33290f",
+    danger="#ff8c9c", alarm="#3d2028",
 )  # fmt: skip
 
 
@@ -61,6 +65,9 @@ class Theme(QObject):
     def icon(self, name: str, color: str = "muted") -> QIcon:
         """`color` names a field of `Colors`."""
         return _icon(name, getattr(self.colors, color), self.colors.faint)
+
+    def color(self, name: str) -> QColor:
+        return QColor(getattr(self.colors, name))
 
     def give_icon(self, action: QAction, name: str, color: str = "muted") -> None:
         """Set an icon that changes with the theme."""
