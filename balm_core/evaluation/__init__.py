@@ -1,1 +1,4 @@
-"""A model over a whole corpus: scores, the stages behind its errors, comparisons and exports."""
+"""A model over a whole corpus: scores, the stages behind its errors, comparisons and exports.
+
+Start with `job.Job` and `export.export_evaluation`.
+"""

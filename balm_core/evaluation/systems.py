@@ -1,0 +1,65 @@
+"""Whatever translates a corpus: a BALM model, or one from Hugging Face."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from balm_core import paths
+from balm_core.corpora.corpus import Progress
+from balm_core.errors import BalmError
+from balm_core.evaluation.records import STARTER
+from balm_core.model import Model, load
+from balm_core.storage.manifest import MANIFEST
+
+
+class System(Protocol):
+    name: str
+    block: int  # sentences in one call: enough to fill its batches, and few enough to show progress
+
+    def translate(self, texts: Sequence[str]) -> list[str]: ...
+
+    def notes(self) -> list[str]:
+        """What bears on the scores of all that it has translated."""
+
+
+class BalmSystem:
+    block = 512
+
+    def __init__(self, model: Model, reverse: bool, beam: int) -> None:
+        self.name = model.folder.resolve().name
+        self._model, self._reverse, self._beam = model, reverse, beam
+        self.translate([])  # A model that cannot go this way, or a wrong beam, is refused now.
+
+    def translate(self, texts: Sequence[str]) -> list[str]:
+        return [own.text for own in self._model.translate(texts, beam=self._beam, reverse=self._reverse)]
+
+    def notes(self) -> list[str]:
+        return []
+
+
+def second_system(
+    against: Model | str | os.PathLike[str], first: Model, reverse: bool, beam: int, progress: Progress
+) -> System:
+    """It runs where the first model does, and translates between the same languages."""
+    languages = first.config.direction(reverse)
+    if not isinstance(against, Model):
+        name = os.fspath(against)
+        folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old`
+        is_here = os.path.exists(folder)  # noqa: PTH110 - and this one on a name that is too long
+        if name == STARTER and not is_here:
+            folder = paths.starter()
+        elif not (is_here and (folder / MANIFEST).exists()):
+            from balm_core.evaluation.hugging_face import HuggingFaceSystem
+
+            return HuggingFaceSystem(
+                str(folder) if is_here else name, languages, first.device, beam, progress
+            )
+        against = load(folder, device=first.device, precision=first.precision)
+    if set(against.config.languages) != set(languages):
+        own, wanted = (" and ".join(codes) for codes in (against.config.languages, languages))
+        raise BalmError(f"The model in {against.folder} translates between {own}, not {wanted}.")
+    try:
+        return BalmSystem(against, against.config.source != languages[0], beam)
+    except BalmError as error:
+        raise BalmError(f"Cannot compare with {against.folder}: {error}") from error
