@@ -1,5 +1,7 @@
 """Defaults and limits that the window, the command line and Python share."""
 
+from collections.abc import Iterable
+
 from balm_core.errors import BalmError
 
 DEFAULT_BEAM = 4
@@ -20,3 +22,21 @@ def check_length(characters: int, what: str) -> None:
 def check_beam(beam: int) -> None:
     if not 1 <= beam <= WIDEST_BEAM:
         raise BalmError(f"The beam must be from 1 to {WIDEST_BEAM}, not {beam}.")
+
+
+def listed(texts: Iterable[str]) -> list[str]:
+    """Texts from a script, as a list, or else a refusal."""
+    if isinstance(texts, str):
+        raise BalmError("Expected a list of texts, not one string: put it in brackets.")
+    given = list(texts)
+    for number, text in enumerate(given, 1):
+        if not isinstance(text, str):
+            raise BalmError(f"Text {number} is a {type(text).__name__}, not a string.")
+        check_length(len(text), f"Text {number}")
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise BalmError(
+                f"Text {number} is not valid Unicode; was it read with the wrong encoding?"
+            ) from None
+    return given

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +12,7 @@ from balm_core import paths
 from balm_core.engines.base import Engine, Floats
 from balm_core.engines.selection import open_engine
 from balm_core.errors import BalmError
-from balm_core.limits import DEFAULT_BEAM, check_beam, check_length
+from balm_core.limits import DEFAULT_BEAM, check_beam, listed
 from balm_core.results import Candidate, Translation
 from balm_core.runner import Runner
 from balm_core.storage.folder import StoredModel, read_model
@@ -19,6 +20,10 @@ from balm_core.text.parts import words_of
 from balm_core.text.pipeline import Pipeline
 from balm_core.text.placeholders import tidy
 from balm_core.text.tokenizer import Pieces
+
+if TYPE_CHECKING:
+    from balm_core.diagnosis.debugger import Debugger
+    from balm_core.diagnosis.trace import Trace
 
 
 class Model:
@@ -37,6 +42,7 @@ class Model:
         languages = self.config.languages
         pieces = {code: Pieces(stored.tokenizers[code], own.vocabulary) for code, own in languages.items()}
         self._runner = Runner(self.config, pieces, engine)
+        self._debuggers: dict[bool, Debugger] = {}
 
     def translate(
         self, texts: Iterable[str], *, beam: int = DEFAULT_BEAM, reverse: bool = False, alternatives: int = 0
@@ -61,7 +67,7 @@ class Model:
         """Carry thoughts from the source language's space to the target's, or back."""
         source, _ = self.config.direction(reverse)
         self.config.bridge(source)
-        return self._runner.engine.bridge(source, self._thoughts(thoughts, source))
+        return self._runner.bridge(self._thoughts(thoughts, source), source)
 
     def decode(self, thoughts: ArrayLike, language: str, *, beam: int = DEFAULT_BEAM) -> list[str]:
         """The likeliest sentence for each thought."""
@@ -83,6 +89,31 @@ class Model:
         scored = self._runner.score(list(zip(read, written, strict=True)), source, target)
         return [Candidate.from_words(words_of(spell(h.ids), h.log_probs), h.score) for h in scored]
 
+    def diagnose(
+        self,
+        texts: Iterable[str],
+        references: Iterable[str] | None = None,
+        *,
+        beam: int = DEFAULT_BEAM,
+        reverse: bool = False,
+    ) -> "list[Trace]":
+        """A trace of each text. An empty reference is none."""
+        from balm_core.diagnosis.trace import Case
+
+        sources = listed(texts)
+        meant = [""] * len(sources) if references is None else listed(references)
+        if len(sources) != len(meant):
+            raise BalmError(f"There are {len(sources)} texts but {len(meant)} references.")
+        return self.debugger(reverse).trace(list(map(Case, sources, meant)), beam)
+
+    def debugger(self, reverse: bool = False) -> "Debugger":
+        """For experiments, word dependence and calibration."""
+        from balm_core.diagnosis.debugger import Debugger
+
+        if reverse not in self._debuggers:
+            self._debuggers[reverse] = Debugger(self._runner, self.manifest, reverse)
+        return self._debuggers[reverse]
+
     def _run(
         self, texts: Iterable[str], source: str, target: str, beam: int, alternatives: int
     ) -> list[Translation]:
@@ -90,10 +121,10 @@ class Model:
         check_beam(beam)
         if not 0 <= alternatives < beam:
             raise BalmError(f"A beam of {beam} gives 0 to {beam - 1} alternatives, not {alternatives}.")
-        return Pipeline(self._runner, source, target)(_listed(texts), beam, alternatives)
+        return Pipeline(self._runner, source, target)(listed(texts), beam, alternatives)
 
     def _split(self, texts: Iterable[str], language: str, longest: int) -> list[list[int]]:
-        sentences = [self._runner.pieces[language].split(tidy(" ".join(t.split()))) for t in _listed(texts)]
+        sentences = [self._runner.pieces[language].split(tidy(" ".join(t.split()))) for t in listed(texts)]
         for number, ids in enumerate(sentences, 1):
             if len(ids) > longest:
                 raise BalmError(
@@ -109,23 +140,6 @@ class Model:
         if not np.isfinite(array).all():
             raise BalmError("Thoughts must be finite numbers.")
         return array
-
-
-def _listed(texts: Iterable[str]) -> list[str]:
-    if isinstance(texts, str):
-        raise BalmError("Expected a list of texts, not one string: put it in brackets.")
-    listed = list(texts)
-    for number, text in enumerate(listed, 1):
-        if not isinstance(text, str):
-            raise BalmError(f"Text {number} is a {type(text).__name__}, not a string.")
-        check_length(len(text), f"Text {number}")
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            raise BalmError(
-                f"Text {number} is not valid Unicode; was it read with the wrong encoding?"
-            ) from None
-    return listed
 
 
 def load(

@@ -34,6 +34,10 @@ class Runner:
         size = self.config.language(language).thought_size
         return np.array(self._map(work, list(map(len, sentences))), np.float32).reshape(-1, size)
 
+    def bridge(self, thoughts: Floats, source: str) -> Floats:
+        size = self.config.language(self.config.other(source)).thought_size
+        return self.engine.bridge(source, thoughts) if len(thoughts) else np.zeros((0, size), np.float32)
+
     def decode(
         self, thoughts: Floats, language: str, beam: int, lengths: list[int] | None = None
     ) -> list[list[Hypothesis]]:
@@ -71,7 +75,9 @@ class Runner:
             list(map(len, sentences)),
         )
 
-    def sample(self, thoughts: Floats, language: str, count: int, lengths: list[int]) -> list[list[list[int]]]:
+    def sample(
+        self, thoughts: Floats, language: str, count: int, lengths: list[int]
+    ) -> list[list[list[int]]]:
         def work(batch: list[int]) -> list[list[list[int]]]:
             limits = self._limits([lengths[index] for index in batch], language)
             decoding = Decoding(self.engine, language, thoughts[batch])

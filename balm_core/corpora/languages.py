@@ -41,6 +41,12 @@ def lead(source: str, target: str, languages: Sequence[str]) -> float:
     return one - other
 
 
+def likelier_language(text: str, language: str) -> str | None:
+    """The language of one sentence, where that is clearly not `language`."""
+    scores = _scores(text[:ENOUGH])
+    return next(iter(scores)) if -scores.get(language, 0.0) > CLEAR else None
+
+
 def other_language(texts: Sequence[str], language: str) -> str | None:
     """The language that the texts are in, where that is certainly not `language`."""
     # Each word once: a phrase that every line repeats is no more evidence than one line.

@@ -46,11 +46,15 @@ class Lessons:
         lessons: list[Lesson] = []
         for sentence, own in self._sentences(text, translation):
             for part, written in _parts(self._planner.plan(sentence), own):
-                ids = self._pieces.split(tidy(_with_stand_ins(written, part.protected.placeholders)))
-                ids = [piece for piece in ids if piece != self._pieces.vocabulary.unknown]
+                ids = self.written(part, written)
                 if part.ids and 0 < len(ids) <= self._longest:
                     lessons.append((part.ids, ids))
         return lessons
+
+    def written(self, part: Part, text: str) -> list[int]:
+        """What the model must write for `text` to come out of this part."""
+        ids = self._pieces.split(tidy(_with_stand_ins(text, part.protected.placeholders)))
+        return [piece for piece in ids if piece != self._pieces.vocabulary.unknown]
 
     def obstacle(self, text: str, translation: str) -> str:
         """Why no weights can give exactly this translation; empty if nothing is known to be in the way."""

@@ -82,7 +82,9 @@ class Pipeline:
             ranked = [[o.hypothesis for o in part] for parts in own for part in parts if part[0].part.ids]
             yield Translation(layout.text, tuple(sentences)), ranked
 
-    def _outputs(self, parts: list[Part], found: Iterator[list[Hypothesis]], count: int) -> list[list[_Output]]:
+    def _outputs(
+        self, parts: list[Part], found: Iterator[list[Hypothesis]], count: int
+    ) -> list[list[_Output]]:
         outputs = [self._best(part, next(found), count) if part.ids else [self._copy(part)] for part in parts]
         suspected = [output for own in outputs for output in own if output.suspects]
         pairs = [(own.hypothesis.ids, own.part.ids) for own in suspected if self._has_way_back(own)]

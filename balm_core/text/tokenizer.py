@@ -30,6 +30,7 @@ class Pieces:
             tokenizer.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step])
         self.count = lru_cache(maxsize=1 << 16)(self._count)
         self.rarity = lru_cache(maxsize=1 << 14)(self._rarity)
+        self.spell_alone = lru_cache(maxsize=1 << 14)(self._spell_alone)
         self._knows = lru_cache(maxsize=1 << 12)(self._is_known)
 
     def split(self, text: str) -> list[int]:
@@ -47,6 +48,10 @@ class Pieces:
     def knows_all(self, text: str) -> bool:
         """Whether the model can read every character of `text`, and could write it again."""
         return all(map(self._knows, set(text)))
+
+    def _spell_alone(self, piece: int) -> str:
+        """As it would be spelled in the middle of a sentence."""
+        return self.spell([*self.split("a"), piece])[-1]
 
     def _count(self, word: str) -> int:
         return len(self.split(word))

@@ -1,0 +1,140 @@
+"""The debugger, as scripts, the command line and the window use it."""
+
+import threading
+from collections.abc import Sequence
+
+from msgspec.structs import astuple
+
+from balm_core import scoring
+from balm_core.corpora.corpus import Progress
+from balm_core.diagnosis.calibration import Calibration
+from balm_core.diagnosis.cards import Cards, came_back
+from balm_core.diagnosis.derived import Known, calibration_of, known_sentences
+from balm_core.diagnosis.evidence import Evidence, dropped
+from balm_core.diagnosis.foreign import judge_input
+from balm_core.diagnosis.influence import influence
+from balm_core.diagnosis.measures import measure, trip_values
+from balm_core.diagnosis.missing import missing_parts
+from balm_core.diagnosis.probe import BLOCK, Observation, Probe
+from balm_core.diagnosis.trace import FORMAT_VERSION, Case, Influence, Neighbour, Origin, RoundTrip, Trace
+from balm_core.diagnosis.verdict import judge_text
+from balm_core.errors import BalmError
+from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED, check_beam, listed
+from balm_core.runner import Runner
+from balm_core.storage.manifest import Manifest
+from balm_core.text.lessons import Lessons
+
+DIAGNOSING = "Diagnosing"
+
+
+class Debugger:
+    """One direction of one model. Threads may share it."""
+
+    _calibration: Calibration
+    _cards: Cards
+    _known: Known | None = None
+
+    def __init__(self, runner: Runner, manifest: Manifest, reverse: bool) -> None:
+        config = runner.config
+        source, target = config.direction(reverse)
+        config.bridge(source)
+        config.decoder(target)
+        self.probe = Probe(runner, source)
+        self._manifest, self._reverse, self._lock = manifest, reverse, threading.Lock()
+        self._pieces = runner.pieces[source], runner.pieces[target]
+        self._names = config.language(source).writing.name, config.language(target).writing.name
+
+    def prepare(self, progress: Progress | None = None) -> Calibration:
+        """Do what the first trace would have to wait for."""
+        with self._lock:
+            if self._known is None:
+                self._calibration = calibration_of(self.probe, self._manifest, progress)
+                missing = missing_parts(self._manifest.config, self.probe.source)
+                self._cards = Cards(self._names, self._pieces, self._calibration, missing)
+                self._known = known_sentences(self.probe, self._manifest)
+        return self._calibration
+
+    def trace(
+        self, cases: Sequence[Case], beam: int = DEFAULT_BEAM, progress: Progress | None = None
+    ) -> list[Trace]:
+        """`progress` is called between blocks of cases, and may raise to cancel."""
+        _check(cases, beam)
+        self.prepare(progress)
+        assert self._known is not None
+        languages, card = (self.probe.source, self.probe.target), self._manifest.card
+        origin = Origin(card.name, self._manifest.fingerprint, languages, self._names, self._reverse, beam)
+        traces: list[Trace] = []
+        while len(traces) < len(cases):
+            if progress:
+                progress(DIAGNOSING, len(traces), len(cases))
+            block = self.probe(cases[len(traces) : len(traces) + BLOCK], beam)
+            evidence = list(map(self._evidence, block))
+            nearest = iter(self._known.nearest([own[0].joints.thought for own in evidence if own]))
+            for seen, own in zip(block, evidence, strict=True):
+                traces.append(self._trace(seen, own, next(nearest) if own else (), origin))
+        return traces
+
+    def influence(self, case: Case, beam: int = DEFAULT_BEAM) -> Influence:
+        _check([case], beam)
+        return influence(self.probe, self.probe.translate([case], beam)[0].joints)
+
+    def round_trip(self, text: str) -> RoundTrip:
+        """For text in the target language."""
+        _check([Case(text)], DEFAULT_BEAM)
+        self.prepare()
+        runner, language, pieces = self.probe.runner, self.probe.target, self._pieces[1]
+        read = [ids for (ids,) in Lessons(runner.config, runner.pieces, language, language).alone(text)]
+        if not read:
+            raise BalmError("There are no words here that the model could read.")
+        trips = self.probe.round_trips(read)
+        echoes = self._cards.echoes("round trip", trips)
+        gone = tuple(word for trip in trips for word in dropped(trip, pieces))
+        worst = min((trip_values(trip, pieces) for trip in trips), key=lambda own: own["round trip"])
+        tokens = self._cards.tokens([trip.reading for trip in trips])
+        return RoundTrip(echoes[0], came_back(echoes, gone, "The text"), self._cards.measures(worst), tokens)
+
+    def _evidence(self, seen: Observation) -> list[Evidence]:
+        """The riskiest thought first."""
+        spaces = dict(self._calibration.spaces)
+        if seen.case.meaning:
+            spaces.pop("bridged unfamiliarity", None)
+        evidence = (
+            Evidence(joints, *self._pieces, self._calibration, measure(joints, *self._pieces, spaces))
+            for joints in seen.joints
+        )
+        return sorted(evidence, key=lambda own: -own.risk)
+
+    def _trace(
+        self, seen: Observation, evidence: list[Evidence], nearest: tuple[Neighbour, ...], origin: Origin
+    ) -> Trace:
+        case = seen.case
+        chrf = round(scoring.chrf([seen.text], [case.reference]), 2) if case.reference.strip() else None
+        risk = evidence[0].risk if evidence else 0.0
+        ruling, is_foreign = judge_input(seen.layout, evidence, self.probe.source)
+        if ruling is None:
+            ruling, evidence = judge_text(seen, evidence, chrf)
+        return Trace(
+            FORMAT_VERSION,
+            case.source,
+            case.reference,
+            seen.text,
+            ruling.verdict,
+            ruling.worded(*self._names),
+            ruling.words,
+            1.0 if is_foreign else round(risk, 4),
+            chrf,
+            is_foreign,
+            tuple(map(str, seen.translation.warnings)),
+            self._cards.stages(seen, evidence, ruling.verdict, nearest),
+            case,
+            origin,
+        )
+
+
+def _check(cases: Sequence[Case], beam: int) -> None:
+    check_beam(beam)
+    for case in cases:
+        if max(map(len, listed(astuple(case)))) > LONGEST_TRACED:
+            raise BalmError(f"The debugger takes at most {LONGEST_TRACED:,} characters at a time.")
+        if sum(map(bool, (case.translation, case.start, case.meaning))) > 1:
+            raise BalmError("Try one thing at a time: a translation, a forced start or a meaning.")

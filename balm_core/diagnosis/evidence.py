@@ -1,0 +1,122 @@
+"""One thought's joints as evidence: how unusual each measure is, and which words went missing where."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from balm_core.diagnosis.calibration import Calibration
+from balm_core.diagnosis.measures import Values
+from balm_core.diagnosis.probe import Joints, Trip
+from balm_core.diagnosis.trace import ReadWord
+from balm_core.text.parts import Part, words_of
+from balm_core.text.patterns import LETTER, TERM
+from balm_core.text.placeholders import find
+from balm_core.text.tokenizer import Pieces
+
+LOST, UNUSUAL, EXTREME = 1.5, 2.0, 3.0  # strains, in standard deviations
+SHORTEST = 4  # letters; a shorter word is seldom more than grammar
+SHATTERED = 3  # pieces in a word, if they are of no more letters than this on average
+
+
+@dataclass(frozen=True)
+class Evidence:
+    joints: Joints
+    source: Pieces
+    target: Pieces
+    calibration: Calibration
+    values: Values
+
+    @cached_property
+    def strains(self) -> Values:
+        return self.calibration.strains(self.values)
+
+    @cached_property
+    def risk(self) -> float:
+        return self.calibration.risk(self.values)
+
+    def strain(self, name: str) -> float:
+        return self.strains.get(name, 0.0)
+
+    @cached_property
+    def output(self) -> str:
+        return self.target.join(self.joints.written)
+
+    @cached_property
+    def shattered(self) -> tuple[str, ...]:
+        words = (word.text for word in read_words(self.joints.part, self.source) if word.mark == "shattered")
+        return tuple(max(TERM.findall(text), key=len) for text in words)
+
+    @cached_property
+    def unechoed(self) -> tuple[str, ...]:
+        """Source words that their own thought does not give back."""
+        return self._shown(dropped(self.joints.echo, self.source))
+
+    @cached_property
+    def lost(self) -> tuple[str, ...]:
+        """Source words that are neither copied nor to be had back from the translation."""
+        if not (back := self.joints.carried_back):
+            return ()
+        scored = words_of(self.source.spell(back.reading.ids), back.reading.log_probs.tolist())
+        strains = ((text, self.calibration.strains({"weakest word": p})) for text, p in scored)
+        weak = " ".join(text for text, own in strains if own.get("weakest word", 0) >= LOST)
+        return self._shown(absent(weak, f"{self.output} {self.source.join(back.returned)}"))
+
+    @cached_property
+    def lacking(self) -> tuple[str, ...]:
+        """Words of the reference that the output does not have."""
+        return self._shown(absent(self.target.join(self.joints.meant or []), self.output))
+
+    @cached_property
+    def unrepeated(self) -> tuple[str, ...]:
+        """Words of the reference, or else of the output, that their own thought does not give back."""
+        return self._shown(dropped(self.joints.swap or self.joints.round_trip, self.target))
+
+    @cached_property
+    def shaky(self) -> tuple[str, ...]:
+        """The output's least likely word."""
+        scored = words_of(self.target.spell(self.joints.written), self.joints.output.log_probs.tolist())
+        terms = (
+            term
+            for word in sorted(scored, key=lambda own: own.confidence)
+            for term in TERM.findall(word.text)
+        )
+        return self._shown(tuple(terms)[:1])
+
+    @property
+    def reference_wins(self) -> bool:
+        reference, output = self.joints.reference, self.joints.output
+        return reference is not None and reference.hypothesis.score > output.hypothesis.score
+
+    def _shown(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        """With what the user typed in place of each stand-in."""
+        originals = {own.stand_in: own.original for own in self.joints.part.protected.placeholders}
+        return tuple(originals.get(word, word) for word in words)
+
+
+def absent(text: str, other: str) -> tuple[str, ...]:
+    """The telling words of `text` that `other` does not have."""
+    there = set(TERM.findall(other.casefold()))
+    telling = (word for word in TERM.findall(text) if len(word) >= SHORTEST or not word.islower())
+    return tuple(dict.fromkeys(word for word in telling if word.casefold() not in there))
+
+
+def dropped(trip: Trip | None, pieces: Pieces) -> tuple[str, ...]:
+    if trip is None or trip.returned == trip.reading.ids:
+        return ()
+    return absent(pieces.join(trip.reading.ids), pieces.join(trip.returned))
+
+
+def read_words(part: Part, pieces: Pieces) -> Iterator[ReadWord]:
+    words: list[list[str]] = []
+    for piece in pieces.spell(part.ids):
+        if piece[:1] == " " or not words:
+            words.append([])
+        words[-1] += filter(None, [piece.strip()])
+    for word in filter(None, words):
+        text = "".join(word)
+        count = sum(bool(LETTER.search(piece)) for piece in word)
+        if any(find(own, text) for own in part.protected.placeholders):
+            yield ReadWord(tuple(word), "stand-in")
+        else:
+            is_shattered = count >= SHATTERED and len(LETTER.findall(text)) <= SHATTERED * count
+            yield ReadWord(tuple(word), "shattered" if is_shattered else "")
