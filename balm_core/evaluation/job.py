@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from os import PathLike, fspath
 from typing import TypeVar
 
@@ -46,7 +47,7 @@ class Job:
         progress: Progress | None = None,
     ) -> None:
         self._model, self._against, self._diagnose = model, against, diagnose
-        self._names = list(map(fspath, [corpus] if isinstance(corpus, str | PathLike) else corpus))
+        self._names = [fspath(own) for own in ([corpus] if isinstance(corpus, str | PathLike) else corpus)]
         self._reverse, self._beam, self._reading = reverse, beam, reading
         self._progress = progress or (lambda what, done, total: None)
         self._rows: list[Row] = []
@@ -140,7 +141,7 @@ class Job:
     def _diagnosed(self) -> Iterator[Step]:
         yield Step("Preparing the debugger")
         debugger, tally, total = self._model.debugger(reverse=self._reverse), Tally(), len(self._rows)
-        debugger.prepare(self._progress)
+        debugger.prepare(partial(self._progress, "Preparing the debugger"))
         summary = self._summary
         if skipped := [row for row in self._rows if not _is_traceable(row)]:
             note = (

@@ -1,20 +1,32 @@
 """The Evaluate tab as the window knows it."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
 
-from balm_gui.state import State
-from balm_gui.theme import Theme
-from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.lazy import LazyTab
+from balm_gui.widgets.slices import smooth_imports
+
+if TYPE_CHECKING:
+    from balm_gui.evaluate.panel import EvaluatePanel
 
 
-class EvaluateTab(QWidget):
+class EvaluateTab(LazyTab["EvaluatePanel"]):
     debug_requested = Signal(object)  # a Trace
 
-    def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
-        super().__init__()
-        self._state, self._theme, self._banner = state, theme, banner
-        self._is_closed = False
-
     def shut_down(self) -> None:
-        self._is_closed = True
+        super().shut_down()
+        if self.panel:
+            self.panel.evaluator.close()
+
+    def _build(self) -> Callable[[], "EvaluatePanel"]:
+        with smooth_imports():
+            from balm_gui.evaluate.panel import EvaluatePanel
+
+        def make() -> EvaluatePanel:
+            panel = EvaluatePanel(self._state, self._theme)
+            panel.evaluator.traced.connect(self.debug_requested)
+            return panel
+
+        return make
