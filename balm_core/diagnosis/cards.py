@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, Literal
 
-from balm_core.diagnosis.calibration import LEVELS, Calibration
+from balm_core.diagnosis.calibration import Calibration
 from balm_core.diagnosis.evidence import EXTREME, UNUSUAL, Evidence, read_words
 from balm_core.diagnosis.measures import GAUGES, Values
 from balm_core.diagnosis.probe import Joints, Observation, Trip, mean_score
@@ -84,21 +84,19 @@ class Cards:
             elif is_doubtful or odd:
                 state = "doubtful"
             finding = finding or (missing[0].message if missing else "Nothing went through this stage.")
-            if odd and not is_doubtful:
-                finding += f" But its {odd.title.lower()} is {odd.standing}."
             title, job = self._headings[name]
             stages[name] = Stage(title, job, state, finding, own, missing=missing, **details)
         return stages
 
     def measures(self, values: Values) -> tuple[Measure, ...]:
-        strains, usual = self._calibration.strains(values), self._calibration.usual
+        strains = self._calibration.strains(values)
         return tuple(
             Measure(
                 name,
                 title,
                 description,
                 float(f"{values[name]:.4g}"),
-                usual[name][len(LEVELS) // 2],
+                self._calibration.level(name, 0),
                 round(_NORMAL.cdf(strains[name]), 4),
                 "extreme" if strains[name] >= EXTREME else "unusual" if strains[name] >= UNUSUAL else "usual",
             )

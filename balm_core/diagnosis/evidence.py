@@ -8,12 +8,15 @@ from balm_core.diagnosis.calibration import Calibration
 from balm_core.diagnosis.measures import Values
 from balm_core.diagnosis.probe import Joints, Trip
 from balm_core.diagnosis.trace import ReadWord
+from balm_core.results import joined
+from balm_core.search import Reading
 from balm_core.text.parts import Part, words_of
 from balm_core.text.patterns import LETTER, TERM
 from balm_core.text.placeholders import find
 from balm_core.text.tokenizer import Pieces
 
-LOST, UNUSUAL, EXTREME = 1.5, 2.0, 3.0  # strains, in standard deviations
+LOST, UNUSUAL, EXTREME = 0.5, 2.0, 3.0  # strains, in standard deviations
+UNLIKELY = 0.01  # the probability of a piece that is all but ruled out
 SHORTEST = 4  # letters; a shorter word is seldom more than grammar
 SHATTERED = 3  # pieces in a word, if they are of no more letters than this on average
 
@@ -53,13 +56,25 @@ class Evidence:
 
     @cached_property
     def lost(self) -> tuple[str, ...]:
-        """Source words that are neither copied nor to be had back from the translation."""
+        """Source words that are neither copied nor to be had back from the translation, the worst first."""
         if not (back := self.joints.carried_back):
             return ()
-        scored = words_of(self.source.spell(back.reading.ids), back.reading.log_probs.tolist())
-        strains = ((text, self.calibration.strains({"weakest word": p})) for text, p in scored)
-        weak = " ".join(text for text, own in strains if own.get("weakest word", 0) >= LOST)
+        weak = _below(back.reading, self.source, self.calibration.level("weakest word", LOST))
         return self._shown(absent(weak, f"{self.output} {self.source.join(back.returned)}"))
+
+    @cached_property
+    def unreached(self) -> tuple[str, ...]:
+        """Words of the reference that the output lacks, and that the bridge's thought all but rules out."""
+        reading = self.joints.reference
+        return self._shown(absent(_below(reading, self.target, UNLIKELY), self.output)) if reading else ()
+
+    @cached_property
+    def unsaid(self) -> tuple[str, ...]:
+        """Words of the reference that the output lacks, and that even their own thought does not give."""
+        if not (swap := self.joints.swap):
+            return ()
+        said = f"{self.output} {self.target.join(swap.returned)}"
+        return self._shown(absent(_below(swap.reading, self.target, UNLIKELY), said))
 
     @cached_property
     def lacking(self) -> tuple[str, ...]:
@@ -73,14 +88,8 @@ class Evidence:
 
     @cached_property
     def shaky(self) -> tuple[str, ...]:
-        """The output's least likely word."""
-        scored = words_of(self.target.spell(self.joints.written), self.joints.output.log_probs.tolist())
-        terms = (
-            term
-            for word in sorted(scored, key=lambda own: own.confidence)
-            for term in TERM.findall(word.text)
-        )
-        return self._shown(tuple(terms)[:1])
+        """The output's least likely word, if it is in doubt."""
+        return self._shown(absent(_below(self.joints.output, self.target, 0.5), "")[:1])
 
     @property
     def reference_wins(self) -> bool:
@@ -98,6 +107,12 @@ def absent(text: str, other: str) -> tuple[str, ...]:
     there = set(TERM.findall(other.casefold()))
     telling = (word for word in TERM.findall(text) if len(word) >= SHORTEST or not word.islower())
     return tuple(dict.fromkeys(word for word in telling if word.casefold() not in there))
+
+
+def _below(reading: Reading, pieces: Pieces, probability: float) -> str:
+    """The words with a piece less likely than this, the least likely first."""
+    words = words_of(pieces.spell(reading.ids), reading.log_probs.tolist())
+    return joined(sorted((word for word in words if word.confidence < probability), key=lambda own: own.confidence))
 
 
 def dropped(trip: Trip | None, pieces: Pieces) -> tuple[str, ...]:

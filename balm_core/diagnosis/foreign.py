@@ -1,12 +1,12 @@
 """Faults of the input itself: another language, or letters that the model has no pieces for."""
 
 from balm_core.diagnosis.evidence import EXTREME, Evidence
-from balm_core.diagnosis.verdict import Ruling
+from balm_core.diagnosis.verdict import SAFE, Ruling
 from balm_core.text.checks.base import FEW_WORDS
 from balm_core.text.patterns import LETTER
 from balm_core.text.pipeline import Layout
 
-SUSPECT = 1.0  # the strain of the shattering from which the language is looked into
+SUSPECT = 1.0  # the strain of the shattering from which the language is looked into, whatever the risk
 
 
 def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[Ruling | None, bool]:
@@ -17,7 +17,7 @@ def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[
         return Ruling("input", "This is not {source}: the model cannot read {words}.", unknown), True
     for own in evidence:
         strain, text = own.strain("shattering"), own.joints.part.protected.text
-        if strain >= SUSPECT and (name := _other_language(text, source)):
+        if (strain >= SUSPECT or own.risk >= SAFE) and (name := _other_language(text, source)):
             return Ruling(
                 "input", f"This is unlike the {{source}} that the model knows; it may be {name}."
             ), True

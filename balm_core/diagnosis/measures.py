@@ -39,6 +39,7 @@ GAUGES = {
     "echo": Gauge(
         "encoder", "Echo", "How much of the input comes back when its thought is decoded into {source}."
     ),
+    "echo firmness": Gauge("encoder", "Firmness", "The probability of a typical piece of the echo."),
     "unfamiliarity": Gauge(
         "encoder", "Unfamiliarity",
         "How far the thought strays into directions that this model's {source} thoughts do not use.", "low",
@@ -99,6 +100,7 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
     values |= {name: space.distance(getattr(joints, SPACES[name])) for name, space in spaces.items()}
     if joints.echo:
         values["echo"] = _returned(joints.echo, source)
+        values["echo firmness"] = _firmness(joints.echo)
     if back := joints.carried_back:
         values["carried back"] = _probability(back.reading)
         values["weakest word"] = math.exp(back.reading.log_probs.min())
@@ -109,10 +111,7 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
 
 
 def trip_values(round_trip: Trip, target: Pieces, swap: Trip | None = None) -> Values:
-    trips = [round_trip, swap] if swap else [round_trip]
-    # Rare words lower a mean, whatever state the decoder is in. They leave a median alone.
-    firmness = math.exp(median(own for trip in trips for own in trip.reading.log_probs.tolist()))
-    return {"round trip": _returned(round_trip, target), "firmness": firmness}
+    return {"round trip": _returned(round_trip, target), "firmness": _firmness(round_trip, swap)}
 
 
 def cosine(one: Floats, other: Floats) -> float:
@@ -140,3 +139,8 @@ def _returned(trip: Trip, pieces: Pieces) -> float:
 def _probability(reading: Reading) -> float:
     """The geometric mean, in which no one piece counts as less likely than about 2%."""
     return math.exp(reading.log_probs.clip(min=-4).mean())
+
+
+def _firmness(*trips: Trip | None) -> float:
+    # Rare words lower a mean, whatever state the decoder is in. They leave a median alone.
+    return math.exp(median(own for trip in trips if trip for own in trip.reading.log_probs.tolist()))

@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
-from balm_core.diagnosis.evidence import EXTREME, UNUSUAL, Evidence
+from balm_core.diagnosis.evidence import UNUSUAL, Evidence
 from balm_core.diagnosis.probe import Observation
-from balm_core.diagnosis.trace import RISKY, StageName, Verdict
+from balm_core.diagnosis.trace import StageName, Verdict
 from balm_core.results import Trouble
 from balm_core.text.checks.base import quoted
 from balm_core.text.patterns import TERM
 
-SAFE = 0.25  # the risk below which nothing speaks against a translation
+SAFE, LIKELY = 0.3, 0.4  # risks: below the first a translation passes, from the second a lost word convicts
 CLOSE = 80  # chrF from which a translation is as good as its reference
+ODD, GLARING = 2.5, 4.0  # strains from which a whole stage is out of order: given a doubt, and in any case
+GONE = 1.5  # the strain from which a lost word counts for itself
 FLAWS = (Trouble.NUMBER, Trouble.LOOP)
 
 
@@ -41,35 +43,48 @@ def judge_text(
 
 
 def judge(evidence: Evidence, chrf: float | None, is_flawed: bool) -> Ruling:
-    """`is_flawed`: the text pipeline saw a wrong number, a loop or the like."""
+    """`is_flawed`: the text pipeline saw a wrong number or a loop."""
     if not evidence.strains:
         return Ruling("inconclusive", "This model is not calibrated, so nothing says what is usual for it.")
-    is_close = chrf is not None and chrf >= CLOSE
-    is_wrong = is_flawed or (not is_close and (evidence.risk >= RISKY or bool(evidence.lost)))
-    is_doubtful = is_wrong or (not is_close and (chrf is not None or evidence.risk >= SAFE))
-    if ruling := _out_of_order(evidence, UNUSUAL if is_doubtful else EXTREME):
-        return ruling
+    stage, strain = _most_strained(evidence)
+    if strain >= GLARING:
+        return _out_of_order(evidence, stage)
+    is_wrong = is_flawed or _has_lost_words(evidence, chrf)
     if is_wrong and (ruling := _where_lost(evidence)):
         return ruling
+    is_doubtful = is_wrong or (evidence.risk >= SAFE if chrf is None else chrf < CLOSE)
+    if is_doubtful and evidence.reference_wins:
+        message = "The model rates the reference above its own output, so search missed the better sentence"
+        return Ruling("search", message + (", with {words}." if evidence.lacking else "."), evidence.lacking)
     if is_doubtful:
-        return _undecided(evidence, is_wrong)
-    if is_close:
-        return Ruling("ok", "The translation is close to the reference, and no stage lost anything.")
-    return Ruling("ok", "No stage shows a sign of trouble.")
+        return _out_of_order(evidence, stage) if strain >= ODD else _undecided(evidence, is_wrong)
+    if chrf is not None:
+        return Ruling("ok", "The translation is close to the reference.")
+    return Ruling("ok", "The translation is probably right: nothing clearly speaks against it.")
 
 
-def _out_of_order(evidence: Evidence, threshold: float) -> Ruling | None:
-    """A stage that behaves unlike itself on the whole sentence, and not just on a hard word."""
-    strange = evidence.strain("unfamiliarity")
+def _has_lost_words(evidence: Evidence, chrf: float | None) -> bool:
+    """A synonym does not come back either, so a lost word needs a second sign."""
+    if not evidence.lost:
+        return False
+    if chrf is not None:
+        return bool(evidence.unreached) or (chrf < CLOSE and evidence.risk >= LIKELY)
+    return evidence.risk >= (SAFE / 2 if evidence.strain("weakest word") >= GONE else LIKELY)
+
+
+def _most_strained(evidence: Evidence) -> tuple[StageName, float]:
+    """A sentence that is hard in itself strains each side alike. What counts is the strain beyond that."""
+    strange, hard = (max(0.0, evidence.strain(name) - 1) for name in ("unfamiliarity", "echo firmness"))
     strains: dict[StageName, float] = {
-        "encoder": strange,
-        # A strange thought is as strange on the other side, through no fault of the bridge.
-        "bridge": evidence.strain("bridged unfamiliarity") - max(0.0, strange),
-        "decoder": evidence.strain("firmness"),
+        "encoder": evidence.strain("unfamiliarity"),
+        "bridge": evidence.strain("bridged unfamiliarity") - strange,
+        "decoder": evidence.strain("firmness") - hard,
     }
-    stage = max(strains, key=strains.__getitem__)
-    if strains[stage] < threshold:
-        return None
+    return max(strains.items(), key=lambda pair: pair[1])
+
+
+def _out_of_order(evidence: Evidence, stage: StageName) -> Ruling:
+    """A stage that behaves unlike itself on the whole sentence, and not just on a hard word."""
     what = {
         "encoder": "The encoder made a thought unlike those that this model knows",
         "bridge": "The {source} thought is an ordinary one, but the bridge made a strange one of it",
@@ -90,40 +105,32 @@ def _where_lost(evidence: Evidence) -> Ruling | None:
     """The first stage after which the words are gone."""
     joints = evidence.joints
     # Two decoders must fail on the thought, or the fault could be the source language's decoder's.
-    if words := tuple(word for word in evidence.unechoed if word in evidence.lost):
-        message = "The encoder lost {words}: neither the {source} echo nor the translation has it."
+    if words := tuple(word for word in evidence.lost if word in evidence.unechoed):
+        message = "The encoder lost {words}: missing from the {source} echo, and from the translation."
         return Ruling("encoder", message, words)
     if evidence.reference_wins:
-        message = "The model rates the reference above its own output, so search missed it"
-        return Ruling("search", message + (" and {words}." if evidence.lacking else "."), evidence.lacking)
-    if words := tuple(word for word in evidence.lacking if word in evidence.unrepeated):
-        message = "The {target} side cannot say {words}, even from the reference's own thought."
-        return Ruling("decoder", message, words)
-    if (
-        joints.echo
-        and evidence.lost
-        and evidence.strain("swap test" if joints.swap else "round trip") < UNUSUAL
-    ):
-        can = "can say the reference" if joints.swap else "works as usual"
-        message = (
-            f"The bridge lost {{words}}: the {{source}} thought holds it, and the {{target}} side {can}."
-        )
-        return Ruling("bridge", message, evidence.lost)
+        return None
+    if evidence.unsaid:
+        message = "The decoder cannot say {words}, even when it is given the reference's own thought."
+        return Ruling("decoder", message, evidence.unsaid)
+    if evidence.lost and evidence.strain("swap test" if joints.swap else "round trip") < UNUSUAL:
+        cleared = "can say the reference" if joints.swap else "works as usual"
+        message = "The bridge lost {words}: the {source} echo is right there, and the {target} side "
+        return Ruling("bridge", f"{message}{cleared}.", evidence.lost)
     return None
 
 
 def _undecided(evidence: Evidence, is_wrong: bool) -> Ruling:
+    if is_wrong and evidence.lost:
+        return Ruling("inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.lost)
     if evidence.lost:
-        return Ruling(
-            "inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.lost
-        )
+        message = "{words} cannot be had back from the translation, which may be an error or a paraphrase."
+        return Ruling("inconclusive", message, evidence.lost)
     if evidence.unechoed:
         message = "The {source} echo lacks {words}, but that may be the fault of the {source} decoder alone."
         return Ruling("inconclusive", message, evidence.unechoed)
     if evidence.joints.swap and not is_wrong:
-        message = (
-            "The translation differs from the reference, but no stage lost anything: it may be a paraphrase."
-        )
-        return Ruling("inconclusive", message)
-    message = "The model is unsure, most of all of {words}, but no stage can be shown to have lost anything."
-    return Ruling("inconclusive", message, evidence.shaky)
+        message = "The translation differs from the reference, but no stage is seen to lose anything"
+        return Ruling("inconclusive", message + ": it may be a paraphrase.")
+    message = "No stage is seen to lose anything, but the model is unsure"
+    return Ruling("inconclusive", message + (", most of all of {words}." if evidence.shaky else "."), evidence.shaky)
