@@ -1,10 +1,11 @@
 """The end of a run: the report, the model's card, and its folder."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec.structs import replace
 
+from balm_core.diagnosis.calibrating import calibrate
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
 from balm_core.storage.folder import write_model
@@ -24,6 +25,7 @@ def hand_over(shop: Workshop) -> None:
     after = Model(trained, open_ready_engine(trained, device))
     report = compare(before, after, shop.material, journal.progress)
     write_text(journal.run.folder / REPORT, msgspec.json.encode(report).decode())
+    card = replace(card, calibration=_calibration(shop, after))
     journal.progress("Saving the model")
     scores = {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
     weights = trained.weights.compacted(base.weights) if base else trained.weights
@@ -31,6 +33,20 @@ def hand_over(shop: Workshop) -> None:
         write_model(
             trained.folder, replace(card, scores=scores), shop.network.config, weights, shop.tokenizers
         )
+
+
+def _calibration(shop: Workshop, model: Model) -> dict[str, Any]:
+    """For the direction that was trained. Any other is calibrated when it is first debugged."""
+    config, material = model.config, shop.material
+    source = material.languages[0] if material.languages[1:] else config.source
+    if not config.translates_from(source):
+        return {}
+    pairs: list[tuple[str, str]] = []
+    if material.is_held_out and material.languages[1:]:
+        pairs = list(zip(*(material.validation[code] for code in material.languages), strict=True))
+    probe = model.debugger(reverse=source != config.source).probe
+    made = calibrate(probe, pairs, ["the validation data"] * bool(pairs), shop.journal.progress)
+    return {source: made.stored()} if made.usual else {}
 
 
 def _card(shop: Workshop) -> Card:

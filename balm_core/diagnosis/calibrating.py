@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
+from msgspec.structs import replace
 
 from balm_core import scoring
 from balm_core.corpora.corpus import Progress
@@ -13,8 +14,11 @@ from balm_core.diagnosis.measures import GAUGES, SPACES, Values, measure
 from balm_core.diagnosis.probe import BLOCK, Joints, Probe
 from balm_core.diagnosis.trace import WRONG, Case
 from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED
+from balm_core.samples import samples
+from balm_core.text.pipeline import Pipeline
 
 CALIBRATING = "Calibrating the debugger"
+SAMPLES = "BALM's sample pairs"
 FEWEST = 8  # thoughts; with fewer there is no calibration
 MOST = 5000  # pairs; more would change little
 SOFTNESS = 6  # in chrF: a translation near WRONG counts as partly wrong, which steadies the fit
@@ -22,8 +26,11 @@ FIRMNESS = 1.0  # of the risk's prior: the inverse of each weight's variance
 
 
 def calibrate(
-    probe: Probe, pairs: Sequence[tuple[str, str]], data: str, progress: Progress | None = None
+    probe: Probe, pairs: Sequence[tuple[str, str]], names: Sequence[str], progress: Progress | None = None
 ) -> Calibration:
+    """On `pairs`, from the corpora called `names`, and on the samples if there are any in these languages."""
+    if general := list(zip(samples(probe.source, "check"), samples(probe.target, "check"), strict=False)):
+        pairs, names = [*pairs, *general], [*names, SAMPLES]
     cases = [Case(*pair) for pair in pairs if max(map(len, pair)) <= LONGEST_TRACED]
     cases = [cases[index] for index in np.random.default_rng(0).permutation(len(cases))[:MOST]]
     seen: list[tuple[Joints, float]] = []
@@ -33,7 +40,18 @@ def calibrate(
         for own in probe(cases[start : start + BLOCK], DEFAULT_BEAM):
             chrf = scoring.chrf([own.text], [own.case.reference])
             seen += [(joints, chrf) for joints in own.joints]
-    return fit(probe, seen, data, len(cases))
+    return fit(probe, seen, ", ".join(names), len(cases))
+
+
+def calibrate_alone(probe: Probe, progress: Progress | None) -> Calibration:
+    """With no corpus. For a source language without samples, the model writes that side of them."""
+    if samples(probe.source, "check") or not probe.runner.config.translates_from(probe.target):
+        return calibrate(probe, [], [], progress)
+    targets, back = samples(probe.target, "check"), Pipeline(probe.runner, probe.target, probe.source)
+    pairs = [(own.text, own.source) for own in back(targets, DEFAULT_BEAM, 0)]
+    # Such pairs show what is usual, but not which translations are wrong.
+    made, prior = calibrate(probe, pairs, [f"{SAMPLES}, translated back"], progress), Calibration()
+    return replace(made, weights=prior.weights, bias=prior.bias)
 
 
 def fit(probe: Probe, seen: list[tuple[Joints, float]], data: str, pairs: int) -> Calibration:

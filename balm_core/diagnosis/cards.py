@@ -62,7 +62,12 @@ class Cards:
         self._echoes = dict(zip(_ECHOES, named(*_ECHOES.values()), strict=True))
 
     def stages(
-        self, seen: Observation, evidence: list[Evidence], verdict: Verdict, nearest: tuple[Neighbour, ...]
+        self,
+        seen: Observation,
+        evidence: list[Evidence],
+        verdict: Verdict,
+        explanation: str,
+        nearest: tuple[Neighbour, ...],
     ) -> dict[StageName, Stage]:
         """Sentences are of the whole text. Measures are of the first evidence, which decided the verdict."""
         measures = self.measures(evidence[0].values if evidence else {})
@@ -74,14 +79,15 @@ class Cards:
             strict=True,
         ):
             own = tuple(measure for measure in measures if GAUGES[measure.name].stage == name)
-            odd = next((measure for measure in own if measure.grade != "usual"), None)
+            # After a fault, the later stages' measures are off through no fault of theirs.
+            is_odd = verdict not in stages and any(measure.grade == "extreme" for measure in own)
             missing = self._missing.get(name, ())
             state: Literal["fine", "doubtful", "faulty", "unchecked"] = "fine"
             if name == verdict:
-                state = "faulty"
+                state, finding = "faulty", finding if is_doubtful and name != "input" else explanation
             elif missing or not finding:
                 state = "unchecked"
-            elif is_doubtful or odd:
+            elif is_doubtful or is_odd:
                 state = "doubtful"
             finding = finding or (missing[0].message if missing else "Nothing went through this stage.")
             title, job = self._headings[name]
@@ -148,7 +154,8 @@ class _Drafts:
             finding = f"The model knows {quoted(shattered)} only in fragments."
         if len(self.seen.joints) > 1:
             finding += f" The text becomes {len(self.seen.joints)} thoughts."
-        return finding, bool(unknown or shattered), {"words": words, "carried": carried}
+        lost = self._all(lambda own: own.lost)
+        return finding, bool(unknown or set(shattered) & set(lost)), {"words": words, "carried": carried}
 
     def encoder(self, nearest: tuple[Neighbour, ...]) -> Draft:
         echoes = self._echoes("echo", lambda own: own.echo)

@@ -11,12 +11,12 @@ from balm_core.diagnosis.calibration import Calibration
 from balm_core.diagnosis.cards import Cards, came_back
 from balm_core.diagnosis.derived import Known, calibration_of, known_sentences
 from balm_core.diagnosis.evidence import Evidence, dropped
-from balm_core.diagnosis.foreign import judge_input
+from balm_core.diagnosis.foreign import judge_input, other_language
 from balm_core.diagnosis.influence import influence
 from balm_core.diagnosis.measures import measure, trip_values
 from balm_core.diagnosis.missing import missing_parts
 from balm_core.diagnosis.probe import BLOCK, Observation, Probe
-from balm_core.diagnosis.trace import FORMAT_VERSION, Case, Influence, Neighbour, Origin, RoundTrip, Trace
+from balm_core.diagnosis.trace import FORMAT_VERSION, Case, Influence, Origin, RoundTrip, Trace
 from balm_core.diagnosis.verdict import judge_text
 from balm_core.errors import BalmError
 from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED, check_beam, listed
@@ -32,7 +32,7 @@ class Debugger:
 
     _calibration: Calibration
     _cards: Cards
-    _known: Known | None = None
+    _known: Known | None
 
     def __init__(self, runner: Runner, manifest: Manifest, reverse: bool) -> None:
         config = runner.config
@@ -45,13 +45,9 @@ class Debugger:
         self._names = config.language(source).writing.name, config.language(target).writing.name
 
     def prepare(self, progress: Progress | None = None) -> Calibration:
-        """Do what the first trace would have to wait for."""
-        with self._lock:
-            if self._known is None:
-                self._calibration = calibration_of(self.probe, self._manifest, progress)
-                missing = missing_parts(self._manifest.config, self.probe.source)
-                self._cards = Cards(self._names, self._pieces, self._calibration, missing)
-                self._known = known_sentences(self.probe, self._manifest)
+        """Do all that some trace would otherwise have to wait for."""
+        self._open(progress)
+        other_language("", self.probe.source)
         return self._calibration
 
     def trace(
@@ -59,8 +55,7 @@ class Debugger:
     ) -> list[Trace]:
         """`progress` is called between blocks of cases, and may raise to cancel."""
         _check(cases, beam)
-        self.prepare(progress)
-        assert self._known is not None
+        self._open(progress)
         languages, card = (self.probe.source, self.probe.target), self._manifest.card
         origin = Origin(card.name, self._manifest.fingerprint, languages, self._names, self._reverse, beam)
         traces: list[Trace] = []
@@ -68,10 +63,7 @@ class Debugger:
             if progress:
                 progress(DIAGNOSING, len(traces), len(cases))
             block = self.probe(cases[len(traces) : len(traces) + BLOCK], beam)
-            evidence = list(map(self._evidence, block))
-            nearest = iter(self._known.nearest([own[0].joints.thought for own in evidence if own]))
-            for seen, own in zip(block, evidence, strict=True):
-                traces.append(self._trace(seen, own, next(nearest) if own else (), origin))
+            traces += (self._trace(seen, origin) for seen in block)
         return traces
 
     def influence(self, case: Case, beam: int = DEFAULT_BEAM) -> Influence:
@@ -81,7 +73,7 @@ class Debugger:
     def round_trip(self, text: str) -> RoundTrip:
         """For text in the target language."""
         _check([Case(text)], DEFAULT_BEAM)
-        self.prepare()
+        self._open(None)
         runner, language, pieces = self.probe.runner, self.probe.target, self._pieces[1]
         read = [ids for (ids,) in Lessons(runner.config, runner.pieces, language, language).alone(text)]
         if not read:
@@ -92,6 +84,14 @@ class Debugger:
         worst = min((trip_values(trip, pieces) for trip in trips), key=lambda own: own["round trip"])
         tokens = self._cards.tokens([trip.reading for trip in trips])
         return RoundTrip(echoes[0], came_back(echoes, gone, "The text"), self._cards.measures(worst), tokens)
+
+    def _open(self, progress: Progress | None) -> None:
+        with self._lock:
+            if not hasattr(self, "_known"):
+                self._calibration = calibration_of(self.probe, self._manifest, progress)
+                missing = missing_parts(self._manifest.config, self.probe.source)
+                self._cards = Cards(self._names, self._pieces, self._calibration, missing)
+                self._known = known_sentences(self.probe, self._manifest)
 
     def _evidence(self, seen: Observation) -> list[Evidence]:
         """The riskiest thought first."""
@@ -104,28 +104,28 @@ class Debugger:
         )
         return sorted(evidence, key=lambda own: -own.risk)
 
-    def _trace(
-        self, seen: Observation, evidence: list[Evidence], nearest: tuple[Neighbour, ...], origin: Origin
-    ) -> Trace:
-        case = seen.case
+    def _trace(self, seen: Observation, origin: Origin) -> Trace:
+        case, evidence = seen.case, self._evidence(seen)
         chrf = round(scoring.chrf([seen.text], [case.reference]), 2) if case.reference.strip() else None
         risk = evidence[0].risk if evidence else 0.0
         ruling, is_foreign = judge_input(seen.layout, evidence, self.probe.source)
         if ruling is None:
             ruling, evidence = judge_text(seen, evidence, chrf)
+        explanation = ruling.worded(*self._names)
+        nearest = self._known.nearest(evidence[0].joints.thought) if self._known and evidence else ()
         return Trace(
             FORMAT_VERSION,
             case.source,
             case.reference,
             seen.text,
             ruling.verdict,
-            ruling.worded(*self._names),
+            explanation,
             ruling.words,
             1.0 if is_foreign else round(risk, 4),
             chrf,
             is_foreign,
             tuple(map(str, seen.translation.warnings)),
-            self._cards.stages(seen, evidence, ruling.verdict, nearest),
+            self._cards.stages(seen, evidence, ruling.verdict, explanation, nearest),
             case,
             origin,
         )

@@ -7,84 +7,83 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import safetensors.numpy
 
 from balm_core import paths
 from balm_core.corpora.corpus import Progress
-from balm_core.diagnosis.calibration import Calibration, from_stored
+from balm_core.diagnosis.calibrating import calibrate_alone
+from balm_core.diagnosis.calibration import VERSION, Calibration, from_stored
 from balm_core.diagnosis.probe import Probe
 from balm_core.diagnosis.trace import Neighbour
 from balm_core.engines.base import Floats
-from balm_core.limits import DEFAULT_BEAM
 from balm_core.samples import samples
 from balm_core.storage.folder import staged_folder
 from balm_core.storage.manifest import Manifest
-from balm_core.text.pipeline import Pipeline
 
 NEIGHBOURS = 3
-SAMPLES = "BALM's sample pairs"
+DIRECTIONS = 256  # of the thought-space, in which neighbours are sought
+CONTENT = "content"
 
 
 class Known(NamedTuple):
-    """Sample sentences, with their thoughts at unit length."""
+    """The sample sentences' thoughts, whitened: otherwise a sentence's form would outweigh its words."""
 
     texts: list[str]
-    thoughts: Floats
+    centre: Floats
+    whitening: Floats  # [thought size, directions]
+    thoughts: Floats  # [texts, directions], at unit length
 
-    def nearest(self, thoughts: list[Floats]) -> list[tuple[Neighbour, ...]]:
-        if not (self.texts and thoughts):
-            return [()] * len(thoughts)
-        # One thought at a time, a matrix library would wake all its threads for each.
-        cosines = _unit(np.array(thoughts)) @ self.thoughts.T
-        return [
-            tuple(Neighbour(self.texts[index], round(float(row[index]), 3)) for index in best)
-            for row, best in zip(cosines, (-cosines).argsort(axis=1)[:, :NEIGHBOURS], strict=True)
-        ]
+    def nearest(self, thought: Floats) -> tuple[Neighbour, ...]:
+        # Unlike `@`, einsum wakes no threads, which would go on spinning while the model needs the cores.
+        own = _unit(np.einsum("i,ij->j", thought - self.centre, self.whitening))
+        cosines = np.einsum("ij,j->i", self.thoughts, own)
+        best = (-cosines).argsort()[:NEIGHBOURS]
+        return tuple(Neighbour(self.texts[index], round(float(cosines[index]), 3)) for index in best)
 
 
-def known_sentences(probe: Probe, manifest: Manifest) -> Known:
+def known_sentences(probe: Probe, manifest: Manifest) -> Known | None:
+    """None for a language without samples."""
     runner, source = probe.runner, probe.source
-    texts = samples(source, "learn")
-    if not texts:
-        return Known([], np.zeros((0, 0), np.float32))
+    if not (texts := samples(source, "learn")):
+        return None
     folder = _folder(manifest, f"known-{source}-{zlib.crc32(msgspec.json.encode(texts)):x}")
-    with suppress(OSError, ValueError, EOFError):
-        return Known(texts, np.load(folder / "thoughts.npy").astype(np.float32))
+    with suppress(OSError, safetensors.SafetensorError):
+        return Known(texts, **safetensors.numpy.load((folder / CONTENT).read_bytes()))
     longest = runner.config.language(source).longest_input
-    read = [runner.pieces[source].split(text)[:longest] for text in texts]
-    thoughts = _unit(runner.encode(read, source)).astype(np.float16)
-    with suppress(OSError), staged_folder(folder) as staging:  # Without a cache it is only slower.
-        np.save(staging / "thoughts.npy", thoughts)
-    return Known(texts, thoughts.astype(np.float32))
+    thoughts = runner.encode([runner.pieces[source].split(text)[:longest] for text in texts], source)
+    centre = thoughts.mean(axis=0)
+    variances, directions = np.linalg.eigh(np.cov(thoughts.T, dtype=np.float32))
+    whitening = (directions / np.sqrt(variances.clip(min=0) + variances.mean() + 1e-12))[
+        :, -DIRECTIONS:
+    ].copy()
+    arrays = {"centre": centre, "whitening": whitening, "thoughts": _unit((thoughts - centre) @ whitening)}
+    _keep(folder, safetensors.numpy.save(arrays))
+    return Known(texts, **arrays)
 
 
 def calibration_of(probe: Probe, manifest: Manifest, progress: Progress | None) -> Calibration:
     """The model's own, or else one from the sample pairs."""
     if own := from_stored(manifest.card.calibration.get(probe.source)):
         return own
-    from balm_core.diagnosis.calibrating import calibrate
-
-    folder = _folder(manifest, f"calibration-{probe.source}-{Calibration().version}")
+    folder = _folder(manifest, f"calibration-{probe.source}-{VERSION}")
     with suppress(OSError, msgspec.DecodeError):
-        if kept := from_stored(msgspec.json.decode((folder / "calibration.json").read_bytes())):
+        if kept := from_stored(msgspec.json.decode((folder / CONTENT).read_bytes())):
             return kept
-    made = calibrate(probe, sample_pairs(probe), SAMPLES, progress)
-    with suppress(OSError), staged_folder(folder) as staging:
-        (staging / "calibration.json").write_bytes(msgspec.json.encode(made))
+    made = calibrate_alone(probe, progress)
+    _keep(folder, msgspec.json.encode(made))
     return made
-
-
-def sample_pairs(probe: Probe) -> list[tuple[str, str]]:
-    """Those that nothing trains on. For a source language without samples, the model writes that side."""
-    sources, targets = (samples(code, "check") for code in (probe.source, probe.target))
-    if targets and not sources and probe.runner.config.translates_from(probe.target):
-        back = Pipeline(probe.runner, probe.target, probe.source)
-        sources = [own.text for own in back(targets, DEFAULT_BEAM, 0)]
-    return list(zip(sources, targets, strict=False))
 
 
 def _folder(manifest: Manifest, name: str) -> Path:
     return paths.cache_home() / "debugger" / f"{manifest.fingerprint[:16]}-{name}"
 
 
+def _keep(folder: Path, content: bytes) -> None:
+    with suppress(OSError):  # Without a cache, starting is only slower.
+        (folder / CONTENT).unlink(missing_ok=True)
+        with staged_folder(folder) as staging:
+            (staging / CONTENT).write_bytes(content)
+
+
 def _unit(thoughts: Floats) -> Floats:
-    return thoughts / np.linalg.norm(thoughts, axis=1, keepdims=True).clip(min=1e-12)
+    return thoughts / np.linalg.norm(thoughts, axis=-1, keepdims=True).clip(min=1e-12)

@@ -112,7 +112,9 @@ def absent(text: str, other: str) -> tuple[str, ...]:
 def _below(reading: Reading, pieces: Pieces, probability: float) -> str:
     """The words with a piece less likely than this, the least likely first."""
     words = words_of(pieces.spell(reading.ids), reading.log_probs.tolist())
-    return joined(sorted((word for word in words if word.confidence < probability), key=lambda own: own.confidence))
+    return joined(
+        sorted((word for word in words if word.confidence < probability), key=lambda own: own.confidence)
+    )
 
 
 def dropped(trip: Trip | None, pieces: Pieces) -> tuple[str, ...]:

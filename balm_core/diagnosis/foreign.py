@@ -17,7 +17,7 @@ def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[
         return Ruling("input", "This is not {source}: the model cannot read {words}.", unknown), True
     for own in evidence:
         strain, text = own.strain("shattering"), own.joints.part.protected.text
-        if (strain >= SUSPECT or own.risk >= SAFE) and (name := _other_language(text, source)):
+        if (strain >= SUSPECT or own.risk >= SAFE) and (name := other_language(text, source)):
             return Ruling(
                 "input", f"This is unlike the {{source}} that the model knows; it may be {name}."
             ), True
@@ -31,7 +31,7 @@ def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[
     return None, False
 
 
-def _other_language(text: str, source: str) -> str | None:
+def other_language(text: str, source: str) -> str | None:
     # The identifier takes over half a second to load, and ordinary text never needs it.
     from babel import Locale
 

@@ -68,15 +68,15 @@ GAUGES = {
         "decoder", "Round trip", "How much of the translation comes back from its own {target} thought."
     ),
     "swap test": Gauge(
-        "decoder", "Swap test", "How much of the reference the decoder says, given the reference's own thought."
+        "decoder", "Swap test", "How much of the reference comes back from its own {target} thought."
     ),
     "firmness": Gauge(
         "decoder", "Firmness",
-        "The probability of a typical piece, when the decoder has only to repeat a sentence from its thought.",
+        "The probability of a typical piece, when the decoder repeats a sentence from its own thought.",
     ),
     "confidence": Gauge("decoder", "Confidence", "The mean probability of a piece of the translation."),
     "agreement": Gauge(
-        "search", "Agreement", "How alike the translation is to others, drawn at random from the same thought."
+        "search", "Agreement", "How alike the translation is to others drawn at random from its thought."
     ),
 }  # fmt: skip
 SPACES = {"unfamiliarity": "thought", "bridged unfamiliarity": "bridged"}  # with the field of `Joints`

@@ -139,7 +139,8 @@ class Probe:
 
     def _choose(self, own: Observation, translation: Translation, ranked: list[list[Hypothesis]]) -> None:
         """Find the case's translation in the beam, or else cut it into parts and score it."""
-        wanted, found = own.case.translation.split(), {}
+        wanted = own.case.translation.split()
+        found: dict[str, tuple[Translation, list[Hypothesis]]] = {}
         for rank in range(max(map(len, ranked), default=1)):
             hypotheses = [part[min(rank, len(part) - 1)] for part in ranked]
             for index, sentence in enumerate(translation.sentences):
@@ -177,14 +178,14 @@ class Probe:
         bridged, written = np.array([own.bridged for own in every]), [own.written for own in every]
         outputs = self.runner.read(bridged, written, self.target)
         draws = self.runner.sample(bridged, self.target, DRAWS, [len(own.part.ids) for own in every])
-        for own, *seen in zip(every, outputs, draws, self.round_trips(written), strict=True):
-            own.output, own.draws, own.round_trip = seen
+        for own, output, drawn, trip in zip(every, outputs, draws, self.round_trips(written), strict=True):
+            own.output, own.draws, own.round_trip = output, drawn, trip
 
     def _read_reference(self, every: list[Joints]) -> None:
         meant = [own.meant or [] for own in every]
         readings = self.runner.read(np.array([own.bridged for own in every]), meant, self.target)
-        for own, *seen in zip(every, readings, self.round_trips(meant), strict=True):
-            own.reference, own.swap = seen
+        for own, reading, trip in zip(every, readings, self.round_trips(meant), strict=True):
+            own.reference, own.swap = reading, trip
 
     def _read_source(self, every: list[Joints]) -> None:
         config, runner = self.runner.config, self.runner

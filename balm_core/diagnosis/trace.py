@@ -72,7 +72,7 @@ class Carried(Struct, frozen=True):
 
 class Neighbour(Struct, frozen=True):
     text: str
-    similarity: float  # the cosine of the two thoughts
+    similarity: float  # the cosine of the two thoughts, whitened
 
 
 class Token(Struct, frozen=True):

@@ -122,7 +122,9 @@ def _where_lost(evidence: Evidence) -> Ruling | None:
 
 def _undecided(evidence: Evidence, is_wrong: bool) -> Ruling:
     if is_wrong and evidence.lost:
-        return Ruling("inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.lost)
+        return Ruling(
+            "inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.lost
+        )
     if evidence.lost:
         message = "{words} cannot be had back from the translation, which may be an error or a paraphrase."
         return Ruling("inconclusive", message, evidence.lost)
@@ -133,4 +135,6 @@ def _undecided(evidence: Evidence, is_wrong: bool) -> Ruling:
         message = "The translation differs from the reference, but no stage is seen to lose anything"
         return Ruling("inconclusive", message + ": it may be a paraphrase.")
     message = "No stage is seen to lose anything, but the model is unsure"
-    return Ruling("inconclusive", message + (", most of all of {words}." if evidence.shaky else "."), evidence.shaky)
+    return Ruling(
+        "inconclusive", message + (", most of all of {words}." if evidence.shaky else "."), evidence.shaky
+    )

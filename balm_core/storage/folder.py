@@ -77,14 +77,21 @@ def read_model(folder: Path) -> StoredModel:
     return StoredModel(folder, manifest, Weights(tensors), tokenizers)
 
 
+def check_new_folder(folder: Path) -> None:
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise BalmError(f"{folder} already holds files, and a model is saved to a new folder.")
+    except OSError as error:
+        raise BalmError(f"Cannot save the model to {folder}: {first_line(error)}.") from error
+
+
 def write_model(
     folder: Path, card: Card, config: ModelConfig, weights: Weights, tokenizers: dict[str, Tokenizer]
 ) -> None:
     """Write a new model folder. It appears whole or not at all, and replaces nothing."""
     shards, tokenizer_files = _layout(config)
+    check_new_folder(folder)
     try:
-        if folder.exists() and any(folder.iterdir()):
-            raise BalmError(f"{folder} already holds files, and a model is saved to a new folder.")
         with staged_folder(folder) as staging:
             files = {}
             for shard, prefix in shards.items():
