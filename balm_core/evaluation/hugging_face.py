@@ -111,8 +111,8 @@ def _load(name: str, device: str, progress: Progress) -> tuple[Any, Any]:
         progress(f"Fetching {name} from Hugging Face", 0, 0)
         return _pretrained(name, device, offline=False)
     except Exception as error:  # Its files may be wrong in any way, and each library has its own errors.
-        missing = "" if is_here else f"There is no folder called '{name}'. "
-        raise BalmError(f"{missing}Cannot load the model {name}: {first_line(error)}.") from error
+        where = name if is_here else f"'{name}', which is not a folder, from Hugging Face"
+        raise BalmError(f"Cannot load {where}: {first_line(error)}.") from error
 
 
 def _pretrained(name: str, device: str, offline: bool) -> tuple[Any, Any]:

@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from os import PathLike, fspath
 from typing import TypeVar
 
@@ -141,7 +140,7 @@ class Job:
     def _diagnosed(self) -> Iterator[Step]:
         yield Step("Preparing the debugger")
         debugger, tally, total = self._model.debugger(reverse=self._reverse), Tally(), len(self._rows)
-        debugger.prepare(partial(self._progress, "Preparing the debugger"))
+        debugger.prepare(self._progress)
         summary = self._summary
         if skipped := [row for row in self._rows if not _is_traceable(row)]:
             note = (

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Protocol
 
 from balm_core import paths
+from balm_core.config import ModelConfig
 from balm_core.corpora.corpus import Progress
 from balm_core.errors import BalmError
+from balm_core.evaluation.hugging_face import HuggingFaceSystem
 from balm_core.evaluation.records import STARTER
 from balm_core.model import Model, load
-from balm_core.storage.manifest import MANIFEST
+from balm_core.storage.manifest import MANIFEST, read_manifest
 
 
 class System(Protocol):
@@ -43,23 +45,27 @@ def second_system(
 ) -> System:
     """It runs where the first model does, and translates between the same languages."""
     languages = first.config.direction(reverse)
-    if not isinstance(against, Model):
-        name = os.fspath(against)
-        folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old`
-        is_here = os.path.exists(folder)  # noqa: PTH110 - and this one on a name that is too long
-        if name == STARTER and not is_here:
-            folder = paths.starter()
-        elif not (is_here and (folder / MANIFEST).exists()):
-            from balm_core.evaluation.hugging_face import HuggingFaceSystem
+    if isinstance(against, Model):
+        return BalmSystem(against, _is_reversed(against.config, against.folder, languages), beam)
+    name = os.fspath(against)
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old`
+    is_here = os.path.exists(folder)  # noqa: PTH110 - and this one on a name that is too long
+    if name == STARTER and not is_here:
+        folder = paths.starter()
+    elif not (is_here and (folder / MANIFEST).exists()):
+        return HuggingFaceSystem(str(folder) if is_here else name, languages, first.device, beam, progress)
+    is_reversed = _is_reversed(read_manifest(folder).config, folder, languages)
+    return BalmSystem(load(folder, device=first.device, precision=first.precision), is_reversed, beam)
 
-            return HuggingFaceSystem(
-                str(folder) if is_here else name, languages, first.device, beam, progress
-            )
-        against = load(folder, device=first.device, precision=first.precision)
-    if set(against.config.languages) != set(languages):
-        own, wanted = (" and ".join(codes) for codes in (against.config.languages, languages))
-        raise BalmError(f"The model in {against.folder} translates between {own}, not {wanted}.")
+
+def _is_reversed(config: ModelConfig, folder: Path, languages: tuple[str, str]) -> bool:
+    """Whether a model must run backwards to translate between `languages`. One that cannot is refused."""
+    if set(config.languages) != set(languages):
+        own, wanted = (" and ".join(codes) for codes in (config.languages, languages))
+        raise BalmError(f"The model in {folder} translates between {own}, not {wanted}.")
     try:
-        return BalmSystem(against, against.config.source != languages[0], beam)
+        config.bridge(languages[0])
+        config.decoder(languages[1])
     except BalmError as error:
-        raise BalmError(f"Cannot compare with {against.folder}: {error}") from error
+        raise BalmError(f"Cannot compare with {folder}: {error}") from error
+    return config.source != languages[0]

@@ -14,7 +14,7 @@ from balm_core.text.files import EncodingError
 from balm_gui.evaluate.calls import Request
 from balm_gui.evaluate.evaluator import Evaluator
 from balm_gui.evaluate.form import Form
-from balm_gui.evaluate.results import TITLES, Results
+from balm_gui.evaluate.results import Results
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.fields import local_files
@@ -39,8 +39,6 @@ class EvaluatePanel(QWidget):
         self.banner, self.stale = Banner(theme), paragraph(role="bad")
         self.tabs = QTabBar(drawBase=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Results")
-        for title in TITLES:
-            self.tabs.addTab(title)
         self.status, self.bar = Line(), QProgressBar(textVisible=False)
         self.bar.setFixedWidth(120)
         self.stop_action = action(self, "Stop", self.evaluator.stop)
@@ -84,7 +82,6 @@ class EvaluatePanel(QWidget):
     def _lay_out(self) -> None:
         line = row(self.tabs, self.status, self.bar, self._stop, self._export)
         line.setStretch(1, 1)
-        self.status.setMinimumHeight(self.tabs.sizeHint().height())
         self._layout = layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(6)

@@ -19,6 +19,8 @@ class Results(QWidget):
     def __init__(self, evaluator: Evaluator, tabs: QTabBar, theme: Theme) -> None:
         super().__init__()
         self._evaluator, self._tabs = evaluator, tabs
+        for title in TITLES:
+            tabs.addTab(title)
         self.overview = Overview(theme)
         self.sentences = Browser(theme, SENTENCES, ("verdict", "risk", "chrF"), descending=False)
         self.differences = Browser(theme, DIFFERENCES, ("winner",), descending=True)
@@ -52,7 +54,7 @@ class Results(QWidget):
         if summary and other:
             self.differences.set_title("translation", summary.model)
             self.differences.set_title("other", other.model)
-        self._tabs.setTabVisible(DIFFERENCE_LIST, other is not None)
+        self._show_tab(DIFFERENCE_LIST, other is not None)
         self._arrange()
 
     def _arrange(self) -> None:
@@ -61,7 +63,12 @@ class Results(QWidget):
         self.overview.setVisible(is_wide or page == OVERVIEW)
         self.sentences.setVisible(page == SENTENCE_LIST)
         self.differences.setVisible(page == DIFFERENCE_LIST)
-        self._tabs.setTabVisible(SENTENCE_LIST, not is_wide)
+        self._show_tab(SENTENCE_LIST, not is_wide)
+
+    def _show_tab(self, index: int, is_shown: bool) -> None:
+        """A call that changes nothing would make Qt forget that the bar is due to be laid out again."""
+        if self._tabs.isTabVisible(index) != is_shown:
+            self._tabs.setTabVisible(index, is_shown)
 
     def _show_sentences(self, group: Group, verdict: str) -> None:
         self.sentences.show_only(group, verdict)

@@ -32,13 +32,13 @@ def _figures(group: Group) -> list[_Figure]:
     def share(count: int, whole: int, color: str, is_bold: bool = False) -> _Figure:
         if not count:
             return _Figure("", "–", 0)
-        return _Figure(f"{count / whole:.0%}", f"{count:,}", count / whole, color, is_bold)
+        return _Figure(f"{count / whole:.0%}", f"({count:,})", count / whole, color, is_bold)
 
     blamed = ((group.verdicts[stage], stage in group.culprits) for stage in STAGES)
     return [
         _Figure(group.name, is_bold=group.by == "overall"),
         _Figure(f"{group.sentences:,}"),
-        _Figure(f"{group.errors:,}", f"{group.errors / group.sentences:.0%}"),
+        _Figure(f"{group.errors:,}", f"({group.errors / group.sentences:.0%})"),
         *(share(count, group.errors, "danger" if most else "accent", most) for count, most in blamed),
         _Figure(f"{group.verdicts['inconclusive']:,}"),
     ]
@@ -70,10 +70,11 @@ class _Groups(QAbstractTableModel):
         return len(_HEADERS)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
         figure = self.figures[index.row()][index.column()]
-        return f"{figure.text} ({figure.aside})" if figure.text and figure.aside else figure.text
+        text = f"{figure.text} {figure.aside}".strip()
+        if role == Qt.ItemDataRole.ToolTipRole and figure.text and index.column():
+            return f"{text}. Click to see these sentences."
+        return text if role == Qt.ItemDataRole.DisplayRole else None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
@@ -113,7 +114,7 @@ class _Bars(QStyledItemDelegate):
             # A figure that does not fit is left out, since part of a number is another number.
             if text and (width := painter.fontMetrics().horizontalAdvance(text)) <= room.width():
                 painter.drawText(room, _LEFT, text)
-                room.setLeft(room.left() + width + 6)
+                room.setLeft(room.left() + width + 4)
         painter.restore()
 
 
@@ -126,7 +127,6 @@ class Shares(QTableView):
         self.setMouseTracking(True)
         self.groups = _Groups()
         self.setAccessibleName("Each stage's share of the errors")
-        self.setToolTip("Choose a figure to see its sentences")
         self.setModel(self.groups)
         self.setItemDelegate(_Bars(self, theme))
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)

@@ -70,7 +70,7 @@ class Debugger:
         self.verdicts, self.cases = verdicts, []
 
     def prepare(self, progress=None):
-        progress(1, 1)
+        progress("Calibrating", 1, 1)
 
     def trace(self, cases, beam):
         self.cases += cases

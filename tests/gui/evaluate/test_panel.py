@@ -106,6 +106,7 @@ def test_the_table_sorts_filters_and_follows_the_chart(qtbot, panel):
     feed(panel, evaluation(ROWS))
     browser, chart = panel.results.sentences, panel.results.overview.shares
     assert lines(qtbot, browser) == [2, 3, 1]
+    assert [panel.tabs.tabRect(n).width() > 0 for n in range(3)] == [True, True, False]
     browser.table.horizontalHeader().setSortIndicator(5, Qt.SortOrder.AscendingOrder)
     assert lines(qtbot, browser) == [1, 3, 2]
     qtbot.keyClicks(browser.search, "zug")
