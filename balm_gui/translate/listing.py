@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QTableView, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPushButton, QTableView, QVBoxLayout, QWidget
 
 from balm_core.corrections import Changes, Correction, tidy
 from balm_core.errors import BalmError
@@ -13,6 +13,7 @@ from balm_gui.translate.book import Book
 from balm_gui.translate.sentences import Cell, Index, Sentences, SentenceTable
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Card, Line, action, button, row
+from balm_gui.widgets.dialogs import ask_path
 
 _FORMATS = {"JSON Lines (*.jsonl)": ".jsonl", "Translation memory (*.tmx)": ".tmx"}
 _SOURCE, _TEXT, _WAS = range(3)
@@ -139,18 +140,10 @@ class CorrectionList(QDialog):
         self.status.setText("Undone.")
 
     def _export(self) -> None:
-        name, chosen = QFileDialog.getSaveFileName(
-            self, "Export the corrections", f"corrections-{self.book.file.path.stem}", ";;".join(_FORMATS)
-        )
-        if not name:
-            return
-        path = Path(name)
-        if path.suffix.lower() not in _FORMATS.values():
-            path = path.with_name(path.name + _FORMATS.get(chosen, ".jsonl"))
-            if path.exists():  # The dialog has not asked about this name.
-                self.banner.say(f"{path} exists. To replace it, choose it by its full name.")
-                return
+        suggestion = Path(f"corrections-{self.book.file.path.stem}")
         try:
+            if (path := ask_path(self, "Export the corrections", suggestion, _FORMATS)) is None:
+                return
             self.book.file.export(self.book.pairs.values(), path)
         except BalmError as error:
             self.banner.say(str(error))

@@ -1,14 +1,15 @@
 """What the two text panes share, and the left one."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QResizeEvent, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QPushButton, QSizePolicy, QTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QVBoxLayout, QWidget
 
 from balm_core.errors import BalmError
 from balm_core.limits import check_length
-from balm_gui.widgets.basics import label
+from balm_gui.widgets.basics import example_button, label, raw_text
 
 Mark = tuple[int, int, QTextCharFormat]
 
@@ -26,8 +27,7 @@ class Pane(QPlainTextEdit):
         self.verticalScrollBar().valueChanged.connect(self.view_changed)
 
     def text(self) -> str:
-        # Not toPlainText, which turns no-break spaces into plain ones.
-        return self.document().toRawText().replace("\u2029", "\n")
+        return raw_text(self)
 
     def span(self, start: int, end: int) -> QTextCursor:
         last = self.document().characterCount() - 1
@@ -102,12 +102,7 @@ class SourcePane(Pane):
         if sentences:
             layout.addWidget(label("Or try an example:", "muted"))
         for sentence in sentences:
-            example = QPushButton(sentence)
-            example.setProperty("role", "example")
-            example.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            example.setCursor(Qt.CursorShape.PointingHandCursor)
-            example.clicked.connect(lambda _=False, sentence=sentence: self.set_text(sentence))
-            layout.addWidget(example)
+            layout.addWidget(example_button(sentence, partial(self.set_text, sentence)))
 
     def set_text(self, text: str) -> None:
         """Replace everything, as one step that Undo takes back."""

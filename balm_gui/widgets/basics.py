@@ -1,7 +1,8 @@
 """Small builders. Text that passes through them is shown as text, never as markup."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
@@ -11,7 +12,11 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLayout,
     QMenu,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
     QScrollBar,
     QSizePolicy,
     QSlider,
@@ -21,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 Value = TypeVar("Value")
+Box = TypeVar("Box", QHBoxLayout, QVBoxLayout)
 
 
 def label(text: str = "", role: str = "") -> QLabel:
@@ -112,15 +118,58 @@ def add_choices(
         menu.addAction(entry)
 
 
+def example_button(text: str, chosen: Callable[[], object]) -> QPushButton:
+    example = QPushButton(text.replace("&", "&&"))
+    example.setProperty("role", "example")
+    example.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    example.setCursor(Qt.CursorShape.PointingHandCursor)
+    example.clicked.connect(lambda: chosen())
+    return example
+
+
+def raw_text(editor: QPlainTextEdit) -> str:
+    """Not toPlainText, which turns no-break spaces into plain ones."""
+    return editor.document().toRawText().replace("\u2029", "\n")
+
+
 def row(*widgets: QWidget | None) -> QHBoxLayout:
     """Widgets side by side; None is the space that stretches."""
-    layout = QHBoxLayout()
+    return _filled(QHBoxLayout(), widgets)
+
+
+def column(*widgets: QWidget | None, spacing: int = 0) -> QVBoxLayout:
+    """Like `row`, from top to bottom and without margins."""
+    layout = QVBoxLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    return _filled(layout, widgets)
+
+
+def _filled(layout: Box, widgets: tuple[QWidget | None, ...]) -> Box:
     for widget in widgets:
         if widget is None:
             layout.addStretch()
         else:
             layout.addWidget(widget)
     return layout
+
+
+def order_tabs(root: QWidget) -> None:
+    """Make Tab follow the layouts. Left alone, it takes widgets in the order in which they were made."""
+    for first, second in pairwise(_tab_stops(root)):
+        QWidget.setTabOrder(first, second)
+
+
+def _tab_stops(own: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(own, QLayout):
+        for item in filter(None, map(own.itemAt, range(own.count()))):
+            yield from _tab_stops(item.widget() or item.layout())
+    elif isinstance(own, QScrollArea):
+        yield from _tab_stops(own.widget())
+    elif own and own.focusPolicy() & Qt.FocusPolicy.TabFocus:
+        yield own
+    elif own:
+        yield from _tab_stops(own.layout())
 
 
 class Line(QLabel):

@@ -1,7 +1,12 @@
 """Questions that must be answered before anything else happens."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
+
+from balm_core.errors import BalmError
 
 _ENCODINGS = {
     "Western European, Windows (cp1252)": "cp1252",
@@ -27,6 +32,19 @@ class Question(QMessageBox):
         self.exec()
         self.deleteLater()
         return self.clickedButton() is self._yes
+
+
+def ask_path(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str, str]) -> Path | None:
+    """Where to save. `formats` gives each filter's suffix, which is added to a name that has none of them."""
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(formats))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower() not in formats.values():
+        path = path.with_name(path.name + formats.get(chosen, next(iter(formats.values()))))
+        if path.exists():  # The dialog has not asked about this name.
+            raise BalmError(f"{path} exists. To replace it, choose it by its full name.")
+    return path
 
 
 def ask_encoding(parent: QWidget) -> str | None:
