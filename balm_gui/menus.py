@@ -30,6 +30,7 @@ def build_menus(window: "MainWindow") -> None:
 
     menu = bar.addMenu("&File")
     menu.addActions([panel.open_action, panel.save_action])
+    menu.addAction(action(window, "Open a saved &trace…", window.debug.ask_open))
     menu.addSeparator()
     menu.addAction(action(window, "&New training run", window.train.new_run, "Ctrl+N"))
     menu.addAction(action(window, "Open &model folder…", window.model_picker.browse, "Ctrl+Shift+O"))
@@ -48,15 +49,16 @@ def build_menus(window: "MainWindow") -> None:
     menu = bar.addMenu("&Translate")
     menu.addActions([panel.swap_action, panel.alternative_action, panel.warning_action, panel.stop_action])
     menu.addSeparator()
-    menu.addAction(panel.corrections_action)
+    menu.addActions([panel.debug_action, panel.corrections_action])
     searches = {"&Greedy: fastest, no alternatives": 1, "Beam of &4": 4, "Beam of &8: more alternatives": 8}
     add_choices(menu.addMenu("&Search"), searches, panel.document.beam, panel.set_beam)
 
     menu = bar.addMenu("&View")
-    menu.addAction(action(window, "Tr&anslate", partial(window.show_panel, panel), "Ctrl+1"))
-    menu.addAction(action(window, "Trai&n", partial(window.show_panel, window.train), "Ctrl+2"))
+    tabs = {"Tr&anslate": panel, "&Debug": window.debug, "&Evaluate": window.evaluate, "Trai&n": window.train}
+    for number, (text, tab) in enumerate(tabs.items(), 1):
+        menu.addAction(action(window, text, partial(window.show_panel, tab), f"Ctrl+{number}"))
     menu.addSeparator()
-    menu.addAction(panel.shade_action)
+    menu.addActions([panel.shade_action, panel.risk_action])
     themes = {"Like the &system": "system", "&Light": "light", "&Dark": "dark"}
     add_choices(menu.addMenu("&Theme"), themes, window.theme.mode, window.set_theme)
     menu.addSeparator()

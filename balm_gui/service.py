@@ -4,13 +4,16 @@ A thread would not do. Importing torch or building a graph holds Python's lock f
 would freeze the window, and a crash in a driver would take the user's text with it.
 """
 
+import gc
 import os
 import pickle
 import signal
 import struct
 import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import balm_core
 from balm_core.errors import BalmError, unforeseen
@@ -41,6 +44,8 @@ class Loaded:
 
 # Every call names its model, so a process that was restarted needs no reminding.
 _models: dict[Choice, "balm_core.Model"] = {}
+attached: dict[object, Any] = {}  # whatever calls keep for as long as the model is loaded
+idle = threading.Event()  # set between calls, which is when work in the background may go on
 
 
 def load(choice: Choice) -> Loaded:
@@ -49,7 +54,10 @@ def load(choice: Choice) -> Loaded:
 
     model = balm_core.load(choice.folder, device=choice.device, precision=choice.precision)
     model.translate(["Hm. Hm."])  # Opens what the first real sentence would have to wait for.
-    _models.clear()
+    if _models:
+        _models.clear()
+        attached.clear()
+        gc.collect()  # A model and its debugger refer to each other.
     _models[choice] = model
     return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))
 
@@ -77,6 +85,7 @@ def serve() -> None:
     os.dup2(2, 1)  # What a library prints must not land among the answers.
     while header := sys.stdin.buffer.read(HEADER.size):
         function, arguments = pickle.loads(sys.stdin.buffer.read(*HEADER.unpack(header)))
+        idle.clear()
         try:
             answer = function(*arguments)
         except BalmError as error:
@@ -85,3 +94,4 @@ def serve() -> None:
             answer = unforeseen(error)
         answers.write(pack(answer))
         answers.flush()
+        idle.set()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
 
 from balm_core import paths
 from balm_core.errors import BalmError
+from balm_core.limits import DEFAULT_BEAM, WIDEST_BEAM
 from balm_core.storage.manifest import MANIFEST
 from balm_gui import service
 from balm_gui.service import Choice, Loaded
@@ -31,6 +32,10 @@ class State(QObject):
     @property
     def is_loading(self) -> bool:
         return self._job is not None
+
+    @property
+    def beam(self) -> int:
+        return min(max(1, self.number("translate/beam", DEFAULT_BEAM)), WIDEST_BEAM)
 
     def start(
         self, folder: Path | None = None, device: str | None = None, precision: str | None = None

@@ -1,5 +1,7 @@
 """The main window: a header with the panels' tabs and the pickers, a banner, the panels, a status bar."""
 
+from functools import partial
+
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
 from PySide6.QtWidgets import (
@@ -12,6 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from balm_core.corrections import Correction
+from balm_core.diagnosis.trace import Missing, Trace
+from balm_gui.debug.tab import DebugTab
 from balm_gui.evaluate.tab import EvaluateTab
 from balm_gui.menus import build_menus
 from balm_gui.service import Choice
@@ -22,6 +27,7 @@ from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.about import about_model
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, label, row, tooltip
+from balm_gui.widgets.lazy import LazyTab
 from balm_gui.widgets.pickers import DevicePicker, ModelPicker
 from balm_gui.widgets.status import StatusBar
 
@@ -45,6 +51,8 @@ class MainWindow(QMainWindow):
 
         self.translate = TranslatePanel(state, self.theme, self.banner)
         self.add_panel("Translate", self.translate)
+        self.debug = DebugTab(state, self.theme, self.banner)
+        self.add_panel("Debug", self.debug)
         self.evaluate = EvaluateTab(state, self.theme, self.banner)
         self.add_panel("Evaluate", self.evaluate)
         self.train = TrainTab(state, self.theme, self.banner)
@@ -61,7 +69,11 @@ class MainWindow(QMainWindow):
 
         self.tabs.currentChanged.connect(self._turn)
         self.translate.finetune_requested.connect(self.train.finetune)
-        self.train.wanted.connect(lambda: self.show_panel(self.train))
+        self.translate.debug_requested.connect(self.debug.explain)
+        self.evaluate.debug_requested.connect(self.debug.show_trace)
+        self.debug.fix_requested.connect(self._fix)
+        self.debug.training_requested.connect(self._train_missing)
+        self.debug.announced.connect(self.status.announce)
         self.train.summarized.connect(self.status.show_training)
         self.status.training.clicked.connect(self.train.show_news)
         self.translate.announced.connect(self.status.announce)
@@ -74,6 +86,8 @@ class MainWindow(QMainWindow):
     def add_panel(self, title: str, panel: QWidget) -> None:
         self._panels.addWidget(panel)
         self.tabs.addTab(title)
+        if isinstance(panel, LazyTab):
+            panel.wanted.connect(partial(self.show_panel, panel))
 
     def show_panel(self, panel: QWidget) -> None:
         self.tabs.setCurrentIndex(self._panels.indexOf(panel))
@@ -87,7 +101,7 @@ class MainWindow(QMainWindow):
         self.theme.set_mode(mode)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.translate.may_close() and self.train.may_close()):
+        if not (self.translate.may_close() and self.debug.may_close() and self.train.may_close()):
             event.ignore()
             return
         settings = self.state.settings
@@ -95,6 +109,8 @@ class MainWindow(QMainWindow):
         for splitter in self.findChildren(QSplitter):
             settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         settings.sync()
+        self.translate.risks.close()
+        self.debug.shut_down()
         self.evaluate.shut_down()
         self.train.shut_down()
         self.state.worker.close()
@@ -103,6 +119,17 @@ class MainWindow(QMainWindow):
     def _turn(self, index: int) -> None:
         self._panels.setCurrentIndex(index)
         self.translating.setEnabled(self._panels.currentWidget() is self.translate)
+
+    def _fix(self, trace: Trace, correction: Correction) -> None:
+        values = {"stages": trace.stages_to_tune, "reverse": trace.origin.reverse}
+        self.translate.corrections.add(
+            trace.origin.languages,
+            correction,
+            then=lambda file: self.train.propose("finetune", {"corpus": (file,), **values}),
+        )
+
+    def _train_missing(self, missing: Missing) -> None:
+        self.train.propose(missing.recipe, {"language": missing.language} if missing.language else {})
 
     def _lay_out(self) -> None:
         header = row(

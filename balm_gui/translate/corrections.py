@@ -1,9 +1,12 @@
 """The line under the translation: how many corrections there are, their list, and Fine-tune."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from balm_core.corrections import Correction
 from balm_gui.theme import Theme
 from balm_gui.translate.book import Book
 from balm_gui.translate.editor import Editor
@@ -25,6 +28,7 @@ class CorrectionsBar(QWidget):
         self._books: dict[tuple[str, str], Book] = {}
         self._names: list[str] = []
         self._to_train: Book | None = None  # Fine-tune was clicked, and waits for this book's file
+        self._then: Callable[[str], None] = self.finetune_requested.emit
         self.list_action = action(self, "C&orrections…", self._open_list)
         self.list_action.setToolTip("View, edit and export your corrections")
         self.finetune_action = action(self, "Fine-tune", self._finetune)
@@ -49,17 +53,16 @@ class CorrectionsBar(QWidget):
         self._refresh()
 
     def set_direction(self, direction: tuple[str, str], names: list[str]) -> None:
-        if direction not in self._books:
-            book = self._books[direction] = Book(*direction, self)
-            book.changed.connect(self._refresh)
-            book.changed.connect(self.changed)
-            book.saved.connect(lambda: self.announced.emit("Corrections saved"))
-            book.synced.connect(lambda: self._hand_over(book))
-            book.troubled.connect(lambda: self._show_trouble(book))
         self._to_train = None
-        self._editor.book, self._names = self._books[direction], names
+        self._editor.book, self._names = self._book(direction), names
         self._editor.book.sync()
         self._refresh()
+
+    def add(self, direction: tuple[str, str], pair: Correction, then: Callable[[str], None]) -> None:
+        """Save a correction, and call `then` with its file once that can be trained on."""
+        book = self._book(direction)
+        book.put(pair.source, pair)
+        self._train_on(book, then)
 
     def may_close(self) -> bool:
         self._to_train = None
@@ -74,6 +77,16 @@ class CorrectionsBar(QWidget):
             "corrections. The list of corrections can export them to another place."
         )
         return Question(self, text, "Close anyway").ask()
+
+    def _book(self, direction: tuple[str, str]) -> Book:
+        if direction not in self._books:
+            book = self._books[direction] = Book(*direction, self)
+            book.changed.connect(self._refresh)
+            book.changed.connect(self.changed)
+            book.saved.connect(lambda: self.announced.emit("Corrections saved"))
+            book.synced.connect(lambda: self._hand_over(book))
+            book.troubled.connect(lambda: self._show_trouble(book))
+        return self._books[direction]
 
     def _sync(self) -> None:
         for book in self._books.values():
@@ -112,9 +125,12 @@ class CorrectionsBar(QWidget):
         self.listing.activateWindow()
 
     def _finetune(self) -> None:
-        self._to_train = self._editor.book
-        if self._to_train:
-            self._to_train.sync()
+        if self._editor.book:
+            self._train_on(self._editor.book, self.finetune_requested.emit)
+
+    def _train_on(self, book: Book, then: Callable[[str], None]) -> None:
+        self._to_train, self._then = book, then
+        book.sync()
 
     def _hand_over(self, book: Book) -> None:
         if book is not self._to_train:
@@ -126,4 +142,4 @@ class CorrectionsBar(QWidget):
             book.sync()
         else:
             self._to_train = None
-            self.finetune_requested.emit(str(book.file.path))
+            self._then(str(book.file.path))

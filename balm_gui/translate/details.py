@@ -1,4 +1,4 @@
-"""The current sentence up close: its alternatives and its warnings."""
+"""The current sentence up close: its alternatives, its warnings and its risk."""
 
 import math
 
@@ -11,6 +11,7 @@ from balm_core.results import Sentence
 from balm_gui.theme import Theme
 from balm_gui.translate.editor import Editor
 from balm_gui.translate.marks import Marker
+from balm_gui.translate.risks import Opinion
 from balm_gui.translate.sentences import paint_hint, shortened
 from balm_gui.widgets.basics import Card, action, button, label, tooltip
 
@@ -106,12 +107,12 @@ class Warnings(_Rows):
         super().__init__(theme, 2, "Warnings", hint)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def show_sentence(self, sentence: Sentence | None) -> None:
+    def show_sentence(self, sentence: Sentence | None, opinion: Opinion | None) -> None:
         self.setRowCount(0)
         if sentence and sentence.is_corrected:
             done = "corrected" if sentence.text.strip() else "deleted"
             self._add(self._theme.icon("check"), f"You {done} this sentence, so it is not checked.")
-        elif sentence and not sentence.warnings:
+        elif sentence and not (sentence.warnings or (opinion and opinion.icon)):
             self._add(self._theme.icon("check"), "No warnings for this sentence.")
         messages = [flag.message for flag in sentence.warnings] if sentence else []
         if len(messages) > MOST_ROWS:
@@ -119,10 +120,15 @@ class Warnings(_Rows):
         icon = self._theme.icon("warning", "warning")
         for message in messages:
             self._add(icon, message)
+        if opinion:
+            sign = self._theme.icon(opinion.icon, "danger") if opinion.icon else self._theme.icon("debug")
+            self._add(sign, str(opinion))
 
 
 class Details(QSplitter):
     """Both lists, which follow the marker, and what can be done with the current sentence."""
+
+    debug_requested = Signal(object)  # a Place
 
     def __init__(self, editor: Editor, marker: Marker, theme: Theme) -> None:
         super().__init__()
@@ -132,11 +138,13 @@ class Details(QSplitter):
         self.alternative_action = action(self, "Next &alternative", self._next_alternative, "Alt+Down")
         self.keep_action = action(self, "Save as correction", self._keep)
         self.remove_action = action(self, "Remove correction", self._remove)
+        self.debug_action = action(self, "&Debug this sentence", self._debug, "Ctrl+D", "Debug")
+        theme.give_icon(self.debug_action, "debug")
         theme.give_icon(self.warning_action, "warning", "warning")
         self._warning_button = button(self.warning_action, role="warning")
         self._keep_button, self._remove_button = button(self.keep_action), button(self.remove_action)
         self._legend = label("confidence", "muted")
-        self.addWidget(Card("Warnings", self.warnings, self._warning_button))
+        self.addWidget(Card("Warnings", self.warnings, self._warning_button, button(self.debug_action)))
         self.addWidget(
             Card("Alternatives", self.alternatives, self._keep_button, self._remove_button, self._legend)
         )
@@ -153,11 +161,13 @@ class Details(QSplitter):
         self._warning_button.setVisible(warned > 0)
 
     def _show_sentence(self) -> None:
-        sentence = self._marker.current.sentence if self._marker.current else None
+        place = self._marker.current
+        sentence = place.sentence if place else None
         pair = self._editor.saved(sentence) if sentence else None
         saved = pair.text if pair else ""
         self.alternatives.show_sentence(sentence, saved)
-        self.warnings.show_sentence(sentence)
+        self.warnings.show_sentence(sentence, self._marker.opinion(place) if place else None)
+        self.debug_action.setEnabled(place is not None)
         self.alternative_action.setEnabled(self.alternatives.rowCount() > 1)
         can_keep = bool(
             sentence and tidy(sentence.text) not in ("", saved, tidy(sentence.candidates[0].text))
@@ -169,6 +179,10 @@ class Details(QSplitter):
     def _pick(self, wording: int | str) -> None:
         if self._marker.current:
             self._editor.pick(self._marker.current, wording)
+
+    def _debug(self) -> None:
+        if self._marker.current:
+            self.debug_requested.emit(self._marker.current)
 
     def _keep(self) -> None:
         if self._marker.current:

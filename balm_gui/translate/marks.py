@@ -1,4 +1,4 @@
-"""What is drawn on the two panes: the matching sentence, uncertain words, warnings, corrections."""
+"""What is drawn on the two panes: the matching sentence, uncertain words, warnings, risks, corrections."""
 
 from collections.abc import Iterator
 
@@ -10,8 +10,10 @@ from balm_core.corrections import tidy
 from balm_core.results import Word
 from balm_gui.theme import Theme
 from balm_gui.translate.editor import Editor
+from balm_gui.translate.margin import Margin
 from balm_gui.translate.panes import Mark, Pane
 from balm_gui.translate.places import SOURCE, TARGET, Place, units
+from balm_gui.translate.risks import Opinion, Risks
 from balm_gui.widgets.basics import tooltip
 
 CONFIDENT = 0.5  # A word less likely than this is shaded, and more strongly the less likely it is.
@@ -29,10 +31,13 @@ class Marker(QObject):
     current_changed = Signal()
     shaded = Signal(bool)  # whether any word in view is shaded
 
-    def __init__(self, editor: Editor, panes: tuple[Pane, Pane], theme: Theme, parent: QObject) -> None:
+    def __init__(
+        self, editor: Editor, risks: Risks, panes: tuple[Pane, Pane], theme: Theme, parent: QObject
+    ) -> None:
         super().__init__(parent)
         self.current: Place | None = None
-        self._shading = True
+        self.margin = Margin(panes[TARGET], theme)
+        self._risks, self._shading = risks, True
         self._editor, self._document, self._panes, self._theme = editor, editor.document, panes, theme
         self._side = SOURCE  # the pane whose cursor leads
         self._follow = False  # the user has moved it, so the other pane should scroll along
@@ -44,6 +49,7 @@ class Marker(QObject):
         panes[TARGET].hovered.connect(self._explain)
         self._document.progressed.connect(self.refresh)
         theme.changed.connect(self.refresh)
+        risks.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         self._timer.start()
@@ -51,6 +57,9 @@ class Marker(QObject):
     def set_shading(self, on: bool) -> None:
         self._shading = on
         self.refresh()
+
+    def opinion(self, place: Place) -> Opinion | None:
+        return None if self._is_vouched_for(place) else self._risks.of(place.sentence)
 
     def go_to(self, place: Place) -> None:
         for pane, (start, _) in zip(self._panes, place.spans, strict=True):
@@ -84,9 +93,12 @@ class Marker(QObject):
         if current and any(place != current for place in visible):
             for own, span in zip(marks, current.spans, strict=True):
                 own.append((*span, _background(QColor(self._theme.colors.match))))
-        for place in visible:
-            if place.end >= first and place.start <= last:
-                marks[TARGET].extend(self._marks(place))
+        in_view = [place for place in visible if place.end >= first and place.start <= last]
+        for place in in_view:
+            marks[TARGET].extend(self._marks(place))
+        judged = filter(None, (current, *in_view))
+        self._risks.want(place.sentence for place in judged if not self._is_vouched_for(place))
+        self.margin.show_risks([(p, found) for p in in_view if (found := self.opinion(p)) and found.icon])
         worded = (place.sentence.chosen for place in visible if place.sentence.correction is None)
         self.shaded.emit(self._shading and any(min(own.confidences) < CONFIDENT for own in worded))
         for pane, own in zip(self._panes, marks, strict=True):
@@ -98,14 +110,22 @@ class Marker(QObject):
                 if word.confidence < CONFIDENT:
                     yield start, end, _background(doubt_color(self._theme, word.confidence))
         colors, styles = self._theme.colors, QTextCharFormat.UnderlineStyle
+        is_risky = (opinion := self.opinion(place)) and opinion.icon
         if place.sentence.is_corrected:
             look = _underline(styles.SingleUnderline, colors.accent)
             look.setForeground(QColor(colors.accent))
             yield place.start, place.end, look
         elif place.sentence.warnings:
-            yield place.start, place.end, _underline(styles.WaveUnderline, colors.warning)
+            color = colors.danger if is_risky else colors.warning
+            yield place.start, place.end, _underline(styles.WaveUnderline, color)
+        elif is_risky:
+            yield place.start, place.end, _underline(styles.DashUnderline, colors.danger)
         elif self._offer(place):
             yield place.start, place.end, _underline(styles.DotLine, colors.accent)
+
+    def _is_vouched_for(self, place: Place) -> bool:
+        """Whether the pane shows the user's saved correction, as it does once a model has learnt it."""
+        return self._editor.saved(place.sentence) is not None and not self._offer(place)
 
     def _offer(self, place: Place) -> str:
         """The saved correction, if the pane shows something else."""
@@ -118,6 +138,8 @@ class Marker(QObject):
             words = [word for start, end, word in _words(place) if start <= position < end]
             lines += [f"“{word.text[:80]}”: {word.confidence:.0%} likely" for word in words]
             lines += map(str, place.sentence.warnings[:5])
+            if (opinion := self.opinion(place)) and opinion.icon:
+                lines.append(str(opinion))
             if place.sentence.is_corrected:
                 lines.append(f"Your wording. The model wrote: {place.sentence.candidates[0].text[:300]}")
             if offer := self._offer(place):

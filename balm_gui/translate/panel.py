@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontInfo, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QSplitter
 
 from balm_core import paths
-from balm_core.limits import DEFAULT_BEAM, WIDEST_BEAM
+from balm_core.diagnosis.trace import Case
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.translate.corrections import CorrectionsBar
@@ -18,6 +18,8 @@ from balm_gui.translate.editor import Editor
 from balm_gui.translate.files import Files
 from balm_gui.translate.marks import Marker
 from balm_gui.translate.panes import SourcePane
+from balm_gui.translate.places import Place
+from balm_gui.translate.risks import Risks
 from balm_gui.translate.target import TargetPane
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Card, action, button, label
@@ -29,6 +31,7 @@ ZOOM_RANGE = range(-4, 25)  # points added to the text's size
 class TranslatePanel(QSplitter):
     announced = Signal(str)  # a passing message for the status bar
     finetune_requested = Signal(str, bool)  # the corrections file; whether it is for the model's reverse
+    debug_requested = Signal(object, bool, int)  # a Case; whether it is in reverse; the beam
 
     def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
         super().__init__(Qt.Orientation.Vertical)
@@ -36,7 +39,8 @@ class TranslatePanel(QSplitter):
         self.document = Document(state, self)
         self.editor = Editor(self.document, self)
         self.source, self.target = SourcePane(), TargetPane(self.editor)
-        self.marker = Marker(self.editor, (self.source, self.target), theme, self)
+        self.risks = Risks(state, self.document, self)
+        self.marker = Marker(self.editor, self.risks, (self.source, self.target), theme, self)
         self.details = Details(self.editor, self.marker, theme)
         self.corrections = CorrectionsBar(self.editor, theme, banner)
         self.files = Files(state, banner, self)
@@ -44,9 +48,11 @@ class TranslatePanel(QSplitter):
         self._create_actions(theme)
         self._lay_out()
         self._connect()
-        self.document.beam = min(max(1, state.number("translate/beam", DEFAULT_BEAM)), WIDEST_BEAM)
+        self.document.beam = state.beam
         self.shade_action.setChecked(bool(state.number("translate/shading", 1)))
         self._shading_toggled()
+        self.risk_action.setChecked(bool(state.number("translate/risks", 1)))
+        self._risks_toggled()
         self.zoom(0)
         self._show_languages()
         self._update_actions()
@@ -89,6 +95,9 @@ class TranslatePanel(QSplitter):
         self.corrections_action = self.corrections.list_action
         self.shade_action = action(self, "&Shade uncertain words", self._shading_toggled)
         self.shade_action.setCheckable(True)
+        self.debug_action = self.details.debug_action
+        self.risk_action = action(self, "Mark ris&ky sentences", self._risks_toggled)
+        self.risk_action.setCheckable(True)
         for name in ("open", "save", "copy", "swap"):
             theme.give_icon(getattr(self, f"{name}_action"), name)
         theme.give_icon(self.clear_action, "close")
@@ -134,6 +143,9 @@ class TranslatePanel(QSplitter):
     def _connect(self) -> None:
         self._state.model_changed.connect(self._show_languages)
         self.source.edited.connect(self._typing.start)
+        self.source.edited.connect(self.risks.hold)
+        self.details.debug_requested.connect(self._debug)
+        self.marker.margin.clicked.connect(self._debug)
         self.source.refused.connect(self._banner.say)
         self.source.file_dropped.connect(lambda name: self.files.open(Path(name)))
         self._typing.timeout.connect(self._read_source)
@@ -189,6 +201,18 @@ class TranslatePanel(QSplitter):
     def _shading_toggled(self) -> None:
         self._state.settings.setValue("translate/shading", int(self.shade_action.isChecked()))
         self.marker.set_shading(self.shade_action.isChecked())
+
+    def _risks_toggled(self) -> None:
+        self._state.settings.setValue("translate/risks", int(self.risk_action.isChecked()))
+        self.risks.is_on = self.risk_action.isChecked()
+        self.marker.refresh()
+
+    def _debug(self, place: Place) -> None:
+        """The model's wording is what is explained. The user's is the reference."""
+        sentence, pair = place.sentence, self.editor.saved(place.sentence)
+        reference = sentence.text.strip() if sentence.is_corrected else pair.text if pair else ""
+        case = Case(sentence.source, reference, sentence.chosen.text)
+        self.debug_requested.emit(case, self.document.reverse, self.document.beam)
 
     def _stop(self) -> None:
         self.document.stop()

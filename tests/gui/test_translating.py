@@ -10,10 +10,9 @@ CONTROL_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftM
 
 
 def marked(pane, wavy=False):
-    wave = QTextCharFormat.UnderlineStyle.WaveUnderline
-    return [
-        s.cursor.selectedText() for s in pane.extraSelections() if (s.format.underlineStyle() == wave) == wavy
-    ]
+    styles = QTextCharFormat.UnderlineStyle
+    style = styles.WaveUnderline if wavy else styles.NoUnderline
+    return [s.cursor.selectedText() for s in pane.extraSelections() if s.format.underlineStyle() == style]
 
 
 def point_at(pane, word):
