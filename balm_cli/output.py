@@ -31,7 +31,7 @@ def load_model(arguments: Namespace) -> "balm_core.Model":
 
 def use_utf8() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # for a file's name
 
 
 def json_line(value: object) -> str:

@@ -44,10 +44,11 @@ class Measured:
         return _interval(self._resampled)
 
     def minus(self, other: "Measured") -> Difference:
-        """`p` is how often the resampled difference strays from its mean by as much as the real one is."""
-        real, resampled = self.value - other.value, self._resampled - other._resampled
-        as_large = int((np.abs(resampled - resampled.mean()) >= abs(real)).sum())
-        return Difference(real, _interval(resampled), (as_large + 1) / (RESAMPLES + 1))
+        """`p` is twice the share of resamples that the loser wins or ties, so it agrees with the interval."""
+        resampled = self._resampled - other._resampled
+        upsets = int(min((resampled <= 0).sum(), (resampled >= 0).sum()))
+        p = min(1.0, 2 * (upsets + 1) / (RESAMPLES + 1))
+        return Difference(self.value - other.value, _interval(resampled), p)
 
     def _total(self, counts: Numbers) -> float:
         return self._score(counts.astype(np.int64).tolist())

@@ -12,6 +12,7 @@ from balm_core.corpora.labels import language_name, named_language
 from balm_core.errors import BalmError, first_line
 
 BATCH = 16
+BATCH_CHARACTERS = 3000  # padding counted, so that one long text does not slow a batch of short ones
 LONGEST = 512  # pieces, for a model that names no limit
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _TARGET_TAG = re.compile(r">>(\w+)<<|<2(\w+)>")  # Marian's for several targets, and MADLAD's
@@ -34,10 +35,11 @@ class HuggingFaceSystem:
         self._set_direction()
 
     def translate(self, texts: Sequence[str]) -> list[str]:
-        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        order = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
         outputs: dict[int, str] = {}
-        for start in range(0, len(order), BATCH):
-            batch = order[start : start + BATCH]
+        while order:
+            size = min(BATCH, 1 + BATCH_CHARACTERS // (1 + len(texts[order[0]])))
+            batch, order = order[:size], order[size:]
             asked = [self._prefix + " ".join(texts[index].split()) for index in batch]
             outputs.update(zip(batch, self._generate(asked), strict=True))
         return [outputs[index] for index in range(len(texts))]
@@ -58,13 +60,15 @@ class HuggingFaceSystem:
             )
         except (RuntimeError, ValueError, IndexError) as error:
             raise BalmError(f"{self.name} could not translate: {first_line(error)}.") from error
+        # The start token, and after it any language token, which not every tokenizer counts as special.
+        written = written[:, 1 + ("forced_bos_token_id" in self._search) :]
         return [text.strip() for text in self._tokenizer.batch_decode(written, skip_special_tokens=True)]
 
     def _set_direction(self) -> None:
         """Each family of models is told its languages in another way."""
         source, target = self._languages
         tokenizer, config = self._tokenizer, self._model.config
-        vocabulary = tokenizer.get_vocab()
+        vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
         if hasattr(tokenizer, "src_lang"):
             own, other = (self._token(vocabulary, _LANGUAGE_TOKEN, code) for code in self._languages)
             tokenizer.src_lang = own.strip("_")
@@ -125,8 +129,11 @@ def _pretrained(name: str, device: str, offline: bool) -> tuple[Any, Any]:
     config = transformers.AutoConfig.from_pretrained(name, **safely)
     if not config.is_encoder_decoder:
         raise BalmError(f"it is a {config.model_type} model, which does not translate")
-    with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not call.
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not call.
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, **safely)
+    except TypeError as error:
+        raise BalmError("a file of its tokenizer is missing") from error
     if len(tokenizer) < config.vocab_size / 2:  # transformers makes a blank one where the files are missing.
         raise BalmError("its tokenizer is missing")
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(

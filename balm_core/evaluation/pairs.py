@@ -1,6 +1,7 @@
 """The pairs to evaluate on, with everything that reading and checking them found."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ def read_corpora(
     if not corpora:
         raise BalmError("Name a corpus to evaluate on.")
     _check_size(sum(map(len, corpora)))
-    return corpora
+    return [replace(own, name=_legible(own.name), layout=_legible(own.layout)) for own in corpora]
 
 
 def pairs_of(corpora: Sequence[Corpus]) -> list[Pair]:
@@ -53,6 +54,11 @@ def described(corpus: Corpus, card: Card) -> CorpusRead:
     if corpus.name in PUBLISHERS and corpus.credit and corpus.credit.name in {own.name for own in card.data}:
         findings.append(f"The model was trained on {corpus.credit.name}, so its scores there flatter it.")
     return CorpusRead(corpus.name, len(corpus), corpus.layout, tuple(findings))
+
+
+def _legible(text: str) -> str:
+    """A file's name need not be valid Unicode, and an export must be."""
+    return text.encode(errors="replace").decode()
 
 
 def _check_size(lines: int) -> None:

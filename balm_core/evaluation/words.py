@@ -33,7 +33,7 @@ def span(interval: Interval) -> str:
 
 def tested(difference: Difference) -> str:
     low, high = map(signed, difference.interval)
-    return f"{low} to {high}, p {'<' if difference.p < 0.001 else '='} {difference.p:.3f}"
+    return f"{low} to {high}, p = {difference.p:.3f}"
 
 
 def marked(verdict: Verdict | None) -> str:
@@ -63,7 +63,8 @@ def blamed(evaluation: Evaluation) -> str:
     if not (stages := overall.culprits):
         return text
     share = f"{overall.shares[stages[0]]:.0%}{' each' * (len(stages) > 1)}"
-    return f"{text} The most errors come from the {' and the '.join(stages)} ({share})."
+    names = " and the ".join(filter(None, (", the ".join(stages[:-1]), stages[-1])))
+    return f"{text} The most errors come from the {names} ({share})."
 
 
 def compared(evaluation: Evaluation) -> str:

@@ -19,6 +19,7 @@ from balm_gui.theme import Theme
 from balm_gui.widgets.basics import action, button, row, tooltip
 
 _REMEMBERED = "evaluate/request"
+_UNFIT = (CAPTIONS, "europarl")  # not translated, and too large
 WIDEST = 24  # average characters on a button
 _HUB = (
     "Its name, such as Helsinki-NLP/opus-mt-de-en.\nIt is downloaded when you evaluate, unless it is here "
@@ -105,7 +106,7 @@ class Form(QWidget):
         menu.addAction("Open files…", self._browse_corpus)
         menu.addSeparator()
         for name, about in ({SAMPLES: "Sentences that ship with BALM"} | NAMES).items():
-            if name != CAPTIONS:
+            if name not in _UNFIT:
                 menu.addAction(f"{name}\t{about}", partial(self.choose_corpus, name))
 
     def _offer_models(self, menu: QMenu) -> None:

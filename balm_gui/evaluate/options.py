@@ -33,7 +33,7 @@ class Options(QDialog):
         browse = QPushButton("Choose…", autoDefault=False)
         browse.clicked.connect(self._browse)
         buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
         )
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

@@ -52,6 +52,6 @@ def test_pairing_finds_a_small_steady_gain_and_not_a_chance_one():
     first, clipped = scored(outputs).chrf, scored([text[:-1] for text in outputs]).chrf
     assert clipped.interval[1] > first.value  # Taken alone, the two could not be told apart.
     gain = first.minus(clipped)
-    assert gain.p == 1 / 1001 and 0 < gain.interval[0] < gain.value < gain.interval[1]
+    assert gain.p == 2 / 1001 and 0 < gain.interval[0] < gain.value < gain.interval[1]
     assert clipped.minus(first).p == gain.p
     assert first.minus(scored(spoiled(0.3, seed=1)).chrf).p > 0.05
