@@ -10,7 +10,7 @@ from balm_core import scoring
 from balm_core.corpora.corpus import Progress
 from balm_core.diagnosis.calibration import LEVELS, PRIOR, PRIOR_BIAS, Calibration, features
 from balm_core.diagnosis.familiarity import Space
-from balm_core.diagnosis.measures import GAUGES, SPACES, Values, measure
+from balm_core.diagnosis.measures import GAUGES, SPACES, Values, measure, wrongness
 from balm_core.diagnosis.probe import BLOCK, Joints, Probe
 from balm_core.diagnosis.trace import WRONG, Case
 from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED
@@ -21,8 +21,7 @@ CALIBRATING = "Calibrating the debugger"
 SAMPLES = "BALM's sample pairs"
 FEWEST = 8  # thoughts; with fewer there is no calibration
 MOST = 5000  # pairs; more would change little
-SOFTNESS = 6  # in chrF: a translation near WRONG counts as partly wrong, which steadies the fit
-FIRMNESS = 1.0  # of the risk's prior: the inverse of each weight's variance
+PRIOR_WEIGHT = 1.0  # the inverse of each weight's variance
 
 
 def calibrate(
@@ -94,12 +93,12 @@ def _levels(name: str, values: list[float]) -> tuple[float, ...]:
 def _risk_weights(rows: list[Values], chrf: np.ndarray) -> list[float]:
     """Logistic regression by Newton's method. Unlike scikit-learn's, it shrinks towards a prior, not zero."""
     inputs = np.array([[1.0, *features(row).values()] for row in rows])
-    wrong = 0.5 + 0.5 * np.tanh((WRONG - chrf) / SOFTNESS / 2)
+    wrong = wrongness(chrf)
     prior = np.array([PRIOR_BIAS, *(weight for weight, _ in PRIOR.values())])
     # The curvature at a risk of one half bounds every other, so no step can overshoot.
-    inverse = np.linalg.inv(inputs.T @ inputs / 4 + FIRMNESS * np.eye(len(prior)))
+    inverse = np.linalg.inv(inputs.T @ inputs / 4 + PRIOR_WEIGHT * np.eye(len(prior)))
     weights = prior
     for _ in range(200):
         risks = 0.5 + 0.5 * np.tanh(inputs @ weights / 2)
-        weights = weights - inverse @ (inputs.T @ (risks - wrong) + FIRMNESS * (weights - prior))
+        weights = weights - inverse @ (inputs.T @ (risks - wrong) + PRIOR_WEIGHT * (weights - prior))
     return weights.round(4).tolist()

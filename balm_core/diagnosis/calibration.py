@@ -16,14 +16,15 @@ LEVELS = tuple(step / 4 for step in range(-10, 11))  # in standard deviations of
 
 # The risk's weights before any data, each with its measure's typical value. They are from the starter.
 PRIOR = {
-    "agreement": (-5.0, 0.7),
-    "carried back": (-2.0, 0.6),
-    "length": (-0.8, 3.8),
-    "growth": (-1.5, -0.15),
-    "margin": (-1.0, 0.7),
-    "disagreement": (0.0, 0.15),
+    "agreement": (-3.0, 0.7),
+    "misses": (1.3, 0.2),
+    "disagreement": (0.5, 0.15),
+    "carried back": (-1.8, 0.6),
+    "margin": (-1.9, 0.7),
+    "length": (-1.1, 3.8),
+    "growth": (-1.8, -0.15),
 }
-PRIOR_BIAS = -1.4
+PRIOR_BIAS = -1.8
 
 
 class Calibration(Struct, frozen=True):

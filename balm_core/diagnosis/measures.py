@@ -7,15 +7,18 @@ from statistics import fmean, median
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from balm_core.diagnosis.familiarity import Space
 from balm_core.diagnosis.probe import Joints, Trip
-from balm_core.diagnosis.trace import StageName
+from balm_core.diagnosis.trace import WRONG, StageName
 from balm_core.engines.base import Floats
 from balm_core.search import Reading
 from balm_core.text.tokenizer import Pieces
 
 Values = dict[str, float]
+
+SOFTNESS = 6  # in chrF
 
 
 class Gauge(NamedTuple):
@@ -92,6 +95,7 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
         "arrival": cosine(joints.bridged, joints.round_trip.thought),
         "confidence": float(np.exp(joints.output.log_probs).mean()),
         "agreement": fmean(likenesses),
+        "misses": float(wrongness(100 * np.array(likenesses)).mean()),
         "disagreement": float(np.std(likenesses)),
         "margin": float((best[:, 0] - best[:, 1]).mean()),
         "length": math.log(len(read)),
@@ -112,6 +116,11 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
 
 def trip_values(round_trip: Trip, target: Pieces, swap: Trip | None = None) -> Values:
     return {"round trip": _returned(round_trip, target), "firmness": _firmness(round_trip, swap)}
+
+
+def wrongness(chrf: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From 0 to 1. A translation near WRONG counts as partly wrong, which steadies what is fitted to it."""
+    return 0.5 + 0.5 * np.tanh((WRONG - chrf) / SOFTNESS / 2)
 
 
 def cosine(one: Floats, other: Floats) -> float:

@@ -44,8 +44,6 @@ class Joints:
     round_trip: Trip = field(init=False)  # the output, from its own thought
     echo: Trip | None = None  # the source, from its own thought
     carried_back: Trip | None = None  # the source, from the output's thought over the reverse bridge
-    there_and_back: Floats | None = None  # `bridged`, over the reverse bridge
-    recrossed: Reading | None = None  # the source, from that
     reference: Reading | None = None  # from `bridged`
     swap: Trip | None = None  # the reference, from its own thought
 
@@ -198,10 +196,8 @@ class Probe:
             own.echo = echo
         if self.target in config.bridges and every:
             said = runner.bridge(np.array([own.round_trip.thought for own in every]), self.target)
-            again = runner.bridge(np.array([own.bridged for own in every]), self.target)
-            trips, readings = self.trips(said, read, self.source), runner.read(again, read, self.source)
-            for own, *seen in zip(every, trips, again, readings, strict=True):
-                own.carried_back, own.there_and_back, own.recrossed = seen
+            for own, trip in zip(every, self.trips(said, read, self.source), strict=True):
+                own.carried_back = trip
 
 
 def mean_score(hypotheses: Sequence[Hypothesis]) -> float:
