@@ -1,6 +1,9 @@
 """What the model's process does for the debugger. No Qt."""
 
+import ctypes
+import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -42,6 +45,9 @@ class _Preparation(threading.Thread):
             self._debugger.trace([Case("Hm, so und so.")])  # Opens what a first trace would have to wait for.
         except Exception as error:
             self.error = error
+        if sys.platform == "linux":
+            with suppress(AttributeError):  # Only glibc has it, and only glibc keeps all that was freed.
+                ctypes.CDLL(None).malloc_trim(0)
 
     def _report(self, _: str, done: int, total: int) -> None:
         self.share = done / max(1, total)

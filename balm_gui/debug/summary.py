@@ -38,7 +38,7 @@ class Summary(QFrame):
     def show_trace(self, trace: Trace, other: Trace | None, is_paired: bool) -> None:
         """With another trace, what differs from it is marked; else the words that the verdict names."""
         self.verdict.show_look(verdict_look(trace, trace.verdict))
-        self.risk.setText(f"{'Risky' if trace.is_risky else 'Risk'} {percent(trace.risk)}")
+        self.risk.setText(f"{'High risk' if trace.is_risky else 'Risk'} {percent(trace.risk)}")
         set_role(self.risk, "danger" if trace.is_risky else "muted")
         self._gauge.show_value(trace.risk, "danger" if trace.is_risky else "accent")
         self.source.setVisible(is_paired)

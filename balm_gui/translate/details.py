@@ -61,6 +61,7 @@ class Alternatives(_Rows):
         self.setProperty("role", "choices")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # After a click, typing and Undo go on in the pane.
         self.ticked = -1  # the row that is in the translation
+        self._shown: object = None
         self._wordings: list[int | str] = []
         self.clicked.connect(lambda index: self.choose(index.row()))
         self.activated.connect(lambda index: self.choose(index.row()))
@@ -70,7 +71,9 @@ class Alternatives(_Rows):
 
     def show_sentence(self, sentence: Sentence | None, saved: str) -> None:
         """`saved` is the sentence's stored correction, if it has one."""
-        focus = self.currentRow()
+        if self._shown == (shown := (sentence, saved, self._theme.colors)):
+            return  # New rows between a press and its release would swallow the click.
+        self._shown, focus = shown, self.currentRow()
         self.setRowCount(0)
         self.ticked, self._wordings = -1, []
         if sentence is None:
@@ -112,7 +115,7 @@ class Warnings(_Rows):
         if sentence and sentence.is_corrected:
             done = "corrected" if sentence.text.strip() else "deleted"
             self._add(self._theme.icon("check"), f"You {done} this sentence, so it is not checked.")
-        elif sentence and not (sentence.warnings or (opinion and opinion.icon)):
+        elif sentence and not (sentence.warnings or (opinion and (opinion.icon or opinion.is_fault))):
             self._add(self._theme.icon("check"), "No warnings for this sentence.")
         messages = [flag.message for flag in sentence.warnings] if sentence else []
         if len(messages) > MOST_ROWS:

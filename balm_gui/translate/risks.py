@@ -21,6 +21,7 @@ class Opinion(NamedTuple):
     risk: float
     is_risky: bool
     foreign: bool
+    is_fault: bool
     explanation: str
 
     @property
@@ -29,7 +30,7 @@ class Opinion(NamedTuple):
         return "question" if self.foreign else "flag" if self.is_risky else ""
 
     def __str__(self) -> str:
-        lead = "Unfamiliar input: risk" if self.foreign else "High risk:" if self.is_risky else "Risk"
+        lead = "Unfamiliar input: risk" if self.foreign else "High risk" if self.is_risky else "Risk"
         return f"{lead} {self.risk:.0%}. {self.explanation}"
 
 
@@ -93,6 +94,8 @@ class Risks(QObject):
         assert self._asked is not None
         if len(self._known) >= REMEMBERED:
             del self._known[next(iter(self._known))]
-        self._known[self._asked] = Opinion(trace.risk, trace.is_risky, trace.foreign, trace.explanation)
+        self._known[self._asked] = Opinion(
+            trace.risk, trace.is_risky, trace.foreign, trace.is_fault, trace.explanation
+        )
         self._ask()
         self.changed.emit()
