@@ -58,10 +58,10 @@ class Model:
         """The autoencoder: each text, through its thoughts, back into its own language."""
         return self._run(texts, language, language, beam, alternatives)
 
-    def encode(self, texts: Iterable[str], language: str) -> Floats:
-        """One thought for each text: [n, size]."""
+    def encode(self, texts: Iterable[str], language: str, *, cut: bool = False) -> Floats:
+        """One thought for each text: [n, size]. Too long a text is refused, or with `cut` shortened."""
         longest = self.config.language(language).longest_input
-        return self._runner.encode(self._split(texts, language, longest), language)
+        return self._runner.encode(self._split(texts, language, longest, cut), language)
 
     def bridge(self, thoughts: ArrayLike, *, reverse: bool = False) -> Floats:
         """Carry thoughts from the source language's space to the target's, or back."""
@@ -123,14 +123,14 @@ class Model:
             raise BalmError(f"A beam of {beam} gives 0 to {beam - 1} alternatives, not {alternatives}.")
         return Pipeline(self._runner, source, target)(listed(texts), beam, alternatives)
 
-    def _split(self, texts: Iterable[str], language: str, longest: int) -> list[list[int]]:
+    def _split(self, texts: Iterable[str], language: str, longest: int, cut: bool = False) -> list[list[int]]:
         sentences = [self._runner.pieces[language].split(tidy(" ".join(t.split()))) for t in listed(texts)]
         for number, ids in enumerate(sentences, 1):
-            if len(ids) > longest:
+            if len(ids) > longest and not cut:
                 raise BalmError(
                     f"Text {number} has {len(ids)} pieces, and one thought takes at most {longest}."
                 )
-        return sentences
+        return [ids[:longest] for ids in sentences]
 
     def _thoughts(self, thoughts: ArrayLike, language: str) -> Floats:
         array = np.array(thoughts, np.float32, order="C")

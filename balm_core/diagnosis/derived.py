@@ -19,6 +19,7 @@ from balm_core.engines.base import Floats
 from balm_core.samples import samples
 from balm_core.storage.folder import staged_folder
 from balm_core.storage.manifest import Manifest
+from balm_core.whitening import Whitening, unit
 
 NEIGHBOURS = 3
 DIRECTIONS = 256  # of the thought-space, in which neighbours are sought
@@ -35,7 +36,7 @@ class Known(NamedTuple):
 
     def nearest(self, thought: Floats) -> tuple[Neighbour, ...]:
         # Unlike `@`, einsum wakes no threads, which would go on spinning while the model needs the cores.
-        own = _unit(np.einsum("i,ij->j", thought - self.centre, self.whitening))
+        own = unit(np.einsum("i,ij->j", thought - self.centre, self.whitening))
         cosines = np.einsum("ij,j->i", self.thoughts, own)
         best = (-cosines).argsort()[:NEIGHBOURS]
         return tuple(Neighbour(self.texts[index], round(float(cosines[index]), 3)) for index in best)
@@ -51,12 +52,8 @@ def known_sentences(probe: Probe, manifest: Manifest) -> Known | None:
         return Known(texts, **safetensors.numpy.load((folder / CONTENT).read_bytes()))
     longest = runner.config.language(source).longest_input
     thoughts = runner.encode([runner.pieces[source].split(text)[:longest] for text in texts], source)
-    centre = thoughts.mean(axis=0)
-    variances, directions = np.linalg.eigh(np.cov(thoughts.T, dtype=np.float32))
-    whitening = (directions / np.sqrt(variances.clip(min=0) + variances.mean() + 1e-12))[
-        :, -DIRECTIONS:
-    ].copy()
-    arrays = {"centre": centre, "whitening": whitening, "thoughts": _unit((thoughts - centre) @ whitening)}
+    own = Whitening.of(thoughts).strongest(DIRECTIONS)
+    arrays = {"centre": own.centre, "whitening": own.matrix, "thoughts": unit(own.apply(thoughts))}
     _keep(folder, safetensors.numpy.save(arrays))
     return Known(texts, **arrays)
 
@@ -83,7 +80,3 @@ def _keep(folder: Path, content: bytes) -> None:
         (folder / CONTENT).unlink(missing_ok=True)
         with staged_folder(folder) as staging:
             (staging / CONTENT).write_bytes(content)
-
-
-def _unit(thoughts: Floats) -> Floats:
-    return thoughts / np.linalg.norm(thoughts, axis=-1, keepdims=True).clip(min=1e-12)

@@ -18,13 +18,13 @@ def evaluation_csv(evaluation: Evaluation) -> str:
         columns += ["verdict", "risk", "rarity", "explanation"]
     if evaluation.against:
         columns += ["other", "other_chrf"]
-    return _written(columns, ([getattr(row, name) for name in columns] for row in evaluation.rows))
+    return as_csv(columns, ([getattr(row, name) for name in columns] for row in evaluation.rows))
 
 
 def traces_csv(traces: Sequence[Trace]) -> str:
     records = list(map(_flat, traces))
     columns = list(dict.fromkeys(name for record in records for name in record))
-    return _written(columns, (map(record.get, columns) for record in records))
+    return as_csv(columns, (map(record.get, columns) for record in records))
 
 
 def _flat(trace: Trace) -> dict[str, object]:
@@ -38,7 +38,7 @@ def _flat(trace: Trace) -> dict[str, object]:
     return record
 
 
-def _written(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
+def as_csv(columns: list[str], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # Without this mark, Excel reads UTF-8 as a legacy encoding.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
