@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer
@@ -44,8 +45,8 @@ class PretrainedEncoder:
     tokenizer: Tokenizer
 
 
-def load_encoder(name: str) -> PretrainedEncoder:
-    """Read a BERT, DistilBERT, RoBERTa or XLM-R model. A hub name is downloaded, unless it is cached."""
+def load_original(name: str) -> tuple[Any, Any]:
+    """transformers' own tokenizer and model. A hub name is downloaded, unless it is cached."""
     from transformers import AutoModel, AutoTokenizer
 
     try:
@@ -55,9 +56,26 @@ def load_encoder(name: str) -> PretrainedEncoder:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise BalmError(f"Cannot load the encoder '{name}': {first_line(error)}.") from error
-    unsupported = BalmError(
-        f"'{name}' is a {original.config.model_type} model, which is not built like BERT."
-    )
+    return tokenizer, original
+
+
+def unlike_bert(name: str, original: Any) -> BalmError:
+    return BalmError(f"'{name}' is a {original.config.model_type} model, which is not built like BERT.")
+
+
+def vocabulary_of(original: Any, tokenizer: Any) -> Vocabulary:
+    controls = (getattr(tokenizer, f"{name}_token_id") for name in ("cls", "pad", "sep", "unk"))
+    return Vocabulary(original.config.vocab_size, *controls)
+
+
+def load_encoder(name: str) -> PretrainedEncoder:
+    """Read a BERT, DistilBERT, RoBERTa or XLM-R model into our own class."""
+    return converted(name, *load_original(name))
+
+
+def converted(name: str, tokenizer: Any, original: Any) -> PretrainedEncoder:
+    """transformers' tokenizer and model, as BALM's own encoder."""
+    unsupported = unlike_bert(name, original)
     try:
         weights = _renamed(original.eval())
         config = BertEncoderConfig(
@@ -68,13 +86,7 @@ def load_encoder(name: str) -> PretrainedEncoder:
             positions=len(weights["positions"]),
             epsilon=original.embeddings.LayerNorm.eps,
         )
-        controls = (
-            tokenizer.cls_token_id,
-            tokenizer.pad_token_id,
-            tokenizer.sep_token_id,
-            tokenizer.unk_token_id,
-        )
-        vocabulary = Vocabulary(len(weights["embedding.weight"]), *controls)
+        vocabulary = vocabulary_of(original, tokenizer)
         encoder = BertEncoder(config, vocabulary.size).eval()
         encoder.load_state_dict({key: weights[key] for key in encoder.state_dict()})
     except (AttributeError, KeyError, RuntimeError, TypeError) as error:

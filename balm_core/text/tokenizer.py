@@ -10,24 +10,29 @@ from tokenizers.decoders import DecodeStream
 from balm_core.config import Vocabulary
 
 
+def literal(stored: Tokenizer) -> Tokenizer:
+    """A copy for which typed text is only ever text. It neither pads nor truncates."""
+    tokenizer = Tokenizer(stored.model)
+    for step in ("normalizer", "pre_tokenizer", "decoder"):
+        setattr(tokenizer, step, getattr(stored, step))
+    tokenizer.add_tokens([token for _, token in sorted(stored.get_added_tokens_decoder().items())])
+    # A typed "<s>" has two ways to become a control token: as an added token, and as an ordinary entry
+    # of the vocabulary. The flag closes the first, and a cut after its first character the second.
+    tokenizer.encode_special_tokens = True
+    controls = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
+    if controls:
+        first = Regex("|".join(f"{re.escape(text[0])}(?={re.escape(text[1:])})" for text in controls))
+        steps = [tokenizer.pre_tokenizer, pre_tokenizers.Split(first, "merged_with_previous")]
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step])
+    return tokenizer
+
+
 class Pieces:
     """A tokenizer for which typed text is only ever text. Threads may share it: no call changes it."""
 
     def __init__(self, stored: Tokenizer, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
-        # Its own, because `stored` may yet be saved. It neither pads nor truncates.
-        self._tokenizer = tokenizer = Tokenizer(stored.model)
-        for step in ("normalizer", "pre_tokenizer", "decoder"):
-            setattr(tokenizer, step, getattr(stored, step))
-        tokenizer.add_tokens([token for _, token in sorted(stored.get_added_tokens_decoder().items())])
-        # A typed "<s>" has two ways to become a control token: as an added token, and as an ordinary entry
-        # of the vocabulary. The flag closes the first, and a cut after its first character the second.
-        tokenizer.encode_special_tokens = True
-        controls = [token.content for token in tokenizer.get_added_tokens_decoder().values() if token.special]
-        if controls:
-            first = Regex("|".join(f"{re.escape(text[0])}(?={re.escape(text[1:])})" for text in controls))
-            steps = [tokenizer.pre_tokenizer, pre_tokenizers.Split(first, "merged_with_previous")]
-            tokenizer.pre_tokenizer = pre_tokenizers.Sequence([step for step in steps if step])
+        self._tokenizer = literal(stored)  # Its own, because `stored` may yet be saved.
         self.count = lru_cache(maxsize=1 << 16)(self._count)
         self.rarity = lru_cache(maxsize=1 << 14)(self._rarity)
         self.spell_alone = lru_cache(maxsize=1 << 14)(self._spell_alone)
