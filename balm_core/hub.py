@@ -34,7 +34,7 @@ def title(name: str) -> str:
 
 
 def load(name: str, choose: Chooser, progress: Progress) -> tuple[Any, Any]:
-    """The tokenizer and the model. The network is used only for a name that is neither a folder nor cached."""
+    """A tokenizer and its model. The network is used only for what is neither a folder nor cached."""
     is_here = os.path.exists(name)  # noqa: PTH110 - pathlib's raises on a name that is too long
     if is_here and not (Path(name) / "config.json").is_file():
         raise BalmError(f"{name} is not a model: a model is a folder with a manifest.json or a config.json.")

@@ -109,3 +109,18 @@ class Worker(QObject):
         self._start_next()
         if job and not job.cancelled:
             (job.failed if isinstance(answer, BalmError) else job.done)(answer)  # type: ignore[arg-type]
+
+
+class Errand(Worker):
+    """A process for one piece of work. Ending it is the quickest way to cancel, and frees its memory."""
+
+    job: Job | None = None
+
+    def end(self) -> None:
+        if self.job:
+            self.job.cancel()
+        if self.process.state() == QProcess.ProcessState.NotRunning:
+            self.deleteLater()
+        else:
+            self.process.finished.connect(self.deleteLater)
+            self.process.kill()

@@ -74,13 +74,18 @@ def decoded(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[str
 
 
 def write_text(path: Path, text: str) -> None:
-    """Save as UTF-8. If that fails, the file is left as it was."""
+    """Save as UTF-8, with this system's line ends."""
+    write_bytes(path, text.replace("\n", os.linesep).encode())
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    """If saving fails, the file is left as it was."""
     try:
         path = path.resolve()
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
             staged = Path(scratch) / path.name
-            with staged.open("w", encoding="utf-8") as file:
-                file.write(text)
+            with staged.open("wb") as file:
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             if path.exists():

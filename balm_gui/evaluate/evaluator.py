@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from balm_core.diagnosis.trace import Case, Trace
 from balm_core.errors import BalmError
@@ -13,25 +13,10 @@ from balm_gui.evaluate import calls
 from balm_gui.evaluate.calls import Request
 from balm_gui.service import Loaded
 from balm_gui.state import State
-from balm_gui.worker import Job, Worker
+from balm_gui.worker import Errand, Job
 
 SENT_AT_ONCE = 2000  # rows; pickling more would be a stall
 ASK_AGAIN = 100  # milliseconds, while the debugger is being prepared
-
-
-class _Errand(Worker):
-    """A process for one piece of work. Ending it is the quickest way to cancel, and frees its memory."""
-
-    job: Job | None = None
-
-    def end(self) -> None:
-        if self.job:
-            self.job.cancel()
-        if self.process.state() == QProcess.ProcessState.NotRunning:
-            self.deleteLater()
-        else:
-            self.process.finished.connect(self.deleteLater)
-            self.process.kill()
 
 
 class Evaluator(QObject):
@@ -51,9 +36,9 @@ class Evaluator(QObject):
         self.summary: Evaluation | None = None
         self.rows: list[Row] = []
         self.is_complete = False
-        self._running: _Errand | None = None
-        self._exporting: _Errand | None = None
-        self._tracing: _Errand | None = None
+        self._running: Errand | None = None
+        self._exporting: Errand | None = None
+        self._tracing: Errand | None = None
         self._trace_job: Job | None = None
         self._question: Tracing | None = None
         self._asking = QTimer(self, singleShot=True, interval=ASK_AGAIN)
@@ -81,7 +66,7 @@ class Evaluator(QObject):
         self._end_tracing()
         self.request, self.model, self.step = request, self._state.model, Step("Starting")
         self.summary, self.rows, self.is_complete = None, [], False
-        self._running = _Errand(self)
+        self._running = Errand(self)
         self._advance()
         self.found.emit()
         self.progressed.emit()
@@ -104,7 +89,7 @@ class Evaluator(QObject):
 
     def export(self, path: Path) -> None:
         summary, rows, inputs = self.summary, self.rows.copy(), self.request.corpus
-        errand = self._exporting = _Errand(self)
+        errand = self._exporting = Errand(self)
 
         def send(start: int) -> None:
             if part := rows[start : start + SENT_AT_ONCE]:
@@ -127,7 +112,7 @@ class Evaluator(QObject):
         self._end_tracing()
         while self._exporting and self._exporting.process.waitForReadyRead():
             pass
-        for errand in self.findChildren(_Errand):
+        for errand in self.findChildren(Errand):
             errand.close()
 
     def _advance(self) -> None:
@@ -161,7 +146,7 @@ class Evaluator(QObject):
         assert self.model
         # The window's process holds one model, which must stay the open one.
         if self._tracing is None and (self.is_stale or self.model.choice != self._state.choice):
-            self._tracing = _Errand(self)
+            self._tracing = Errand(self)
         self._trace_job = (self._tracing or self._state.worker).submit(
             ask,
             self.model.choice,

@@ -15,8 +15,8 @@ from balm_gui.train.plot import Plot, Shown, View
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.basics import action, button, label, menu_button, paragraph, row, slider
+from balm_gui.widgets.plots import HUES
 
-OVERLAYS = ("#e0702a", "#7c6cf0", "#d6488f", "#3b8fe0", "#a39420")  # legible on light and on dark
 MOST_OFFERED = 30  # runs in the Compare menu
 SHAPE = 1.7  # a plot's best width for its height
 
@@ -50,7 +50,7 @@ class Curves(QWidget):
 
     def compare(self, watched: Watched, is_on: bool) -> None:
         if is_on:
-            color = next(own for own in OVERLAYS if own not in {o.color for o in self.overlays.values()})
+            color = next(own for own in HUES if own not in {o.color for o in self.overlays.values()})
             history = History(watched, self)
             history.changed.connect(self.refresh)
             self.overlays[watched] = Shown(_name(watched), color, history)
@@ -185,7 +185,7 @@ class Curves(QWidget):
                 entry = self.compare_menu.addAction(_name(watched).replace("&", "&&").replace("\t", " "))
                 entry.setCheckable(True)
                 entry.setChecked(watched in self.overlays)
-                entry.setEnabled(entry.isChecked() or len(self.overlays) < len(OVERLAYS))
+                entry.setEnabled(entry.isChecked() or len(self.overlays) < len(HUES))
                 entry.toggled.connect(lambda is_on, watched=watched: self.compare(watched, is_on))
         if not others:
             self.compare_menu.addAction("There is no other run").setEnabled(False)

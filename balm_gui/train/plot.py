@@ -14,9 +14,9 @@ from balm_gui.theme import Colors
 from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, History
 from balm_gui.train.series import Points, Series, log_ticks, short, ticks
 from balm_gui.widgets.basics import Line, label, row, tooltip
+from balm_gui.widgets.plots import OVERHANG, Graph
 
 MOST_MARKS = 40  # a line of fewer points shows each of them
-OVERHANG = 8  # pixels, half a label
 WIDEST_MEAN = 0.1  # of a curve's points, to either side
 
 
@@ -33,12 +33,6 @@ class View(NamedTuple):
     is_log: bool
 
 
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    def boundingRect(self) -> Any:
-        """pyqtgraph drops a label that reaches past the plot, as the outer ones of a small plot do."""
-        return super().boundingRect().adjusted(-OVERHANG, -OVERHANG, OVERHANG, OVERHANG)
-
-
 class Plot(QWidget):
     moved = Signal(float, float)  # the user panned or zoomed to these steps
     reset = Signal()
@@ -49,27 +43,13 @@ class Plot(QWidget):
         self.lines: list[tuple[Any, Any, Any]] = []  # for each run: the outline, the line, the marks
         self._borders: list[Any] = []
         self._shown: Sequence[Shown] = ()
-        self._colors: Colors | None = None
         self.latest = label(role="title")
-        axes = {side: _Axis(side) for side in ("bottom", "left")}
-        self.graph = pg.PlotWidget(background=None, enableMenu=False, axisItems=axes)
-        self.graph.getPlotItem().layout.setContentsMargins(0, OVERHANG // 2, OVERHANG, 0)
-        self.graph.setAccessibleName(title)
-        self.graph.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.graph.hideButtons()
+        self.graph = Graph(title)
         self.graph.viewport().installEventFilter(self)
-        self.box = self.graph.getViewBox()
+        self.box = self.graph.box
         self.box.setMouseEnabled(x=True, y=False)
-        self.box.disableAutoRange()
         self.box.setLimits(minXRange=1)
         self.box.sigRangeChangedManually.connect(lambda _: self.moved.emit(*self.box.viewRange()[0]))
-        self._axes = tuple(axes.values())
-        font = self.font()
-        font.setPointSizeF(max(font.pointSizeF() - 1.5, 7))
-        for axis in self._axes:
-            axis.setStyle(tickFont=font, tickLength=0, tickAlpha=255)
-            axis.setZValue(-1000)
-        self._axes[1].setGrid(255)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -85,12 +65,7 @@ class Plot(QWidget):
     def draw(self, shown: Sequence[Shown], view: View, colors: Colors) -> None:
         """The first run is the one in front."""
         self._shown = shown
-        if colors != self._colors:
-            self._colors = colors
-            self.graph.setBackground(colors.card)
-            for axis in self._axes:
-                axis.setPen(colors.hover)
-                axis.setTextPen(colors.muted)
+        self.graph.set_colors(colors)
         while len(self.lines) < len(shown):
             items = pg.PlotCurveItem(), pg.PlotCurveItem(antialias=True), pg.ScatterPlotItem(size=5, pen=None)
             items[1].setSegmentedLineMode("on")  # A wide pen is slow on a path.
@@ -177,11 +152,7 @@ class Plot(QWidget):
         else:
             left = [(value, short(value)) for value in ticks(low, high, most)]
         steps = ticks(max(view.low, 0), view.high, max(3, self.graph.width() // 45), least=1)
-        self._axes[0].setTicks([[(step, short(step)) for step in steps]])
-        self._axes[1].setTicks([left if len(values) else []])
-        self._axes[1].setWidth(
-            self.fontMetrics().horizontalAdvance("0") * max([3, *(len(text) for _, text in left)]) + 8
-        )
+        self.graph.set_ticks([(step, short(step)) for step in steps], left if len(values) else [])
 
 
 def _scaled(points: Points, is_log: bool) -> Points:

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import Signal
 
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.lazy import LazyTab
-from balm_gui.widgets.slices import smooth_imports
+from balm_gui.widgets.slices import smooth_imports, smooth_plot_imports
 
 if TYPE_CHECKING:
     from balm_gui.train.panel import TrainPanel
@@ -76,12 +75,7 @@ class TrainTab(LazyTab["TrainPanel"]):
             self._watch.summarized.connect(self.summarized)
 
     def _build(self) -> Callable[[], "TrainPanel"]:
-        with smooth_imports() as breathe:
-            # pyqtgraph would have all their classes set up at once.
-            for module in (QtCore, QtGui, QtWidgets):
-                for name in dir(module):
-                    getattr(module, name)
-                    breathe()
+        with smooth_plot_imports():
             from balm_gui.train.panel import TrainPanel
         assert self.runs is not None
         return partial(TrainPanel, self._state, self._theme, self.runs)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from PySide6 import QtCore, QtGui, QtWidgets
 from PySide6.QtCore import QCoreApplication
 
 SLICE = 0.006  # seconds
@@ -43,3 +44,14 @@ def smooth_imports() -> Iterator[Callable[[], None]]:
         if len(sys.modules) > known:
             gc.freeze()  # Modules stay for good, and walking them would make every full collection a stall.
         gc.enable()
+
+
+@contextmanager
+def smooth_plot_imports() -> Iterator[None]:
+    """The same for imports that include pyqtgraph, which would have all of Qt's classes set up at once."""
+    with smooth_imports() as breathe:
+        for module in (QtCore, QtGui, QtWidgets):
+            for name in dir(module):
+                getattr(module, name)
+                breathe()
+        yield

@@ -1,7 +1,6 @@
 """What makes a step fast on a CPU. None of it changes what is computed."""
 
 import ctypes
-import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,16 +13,6 @@ from balm_core.network.balm import Balm
 from balm_core.network.layers import Attend, FeedForward, SelfAttention
 
 CHUNK = 1 << 21  # logits at a time: few enough to stay in the processor's cache
-
-# oneDNN keeps a kernel for each shape of a bfloat16 product, and shapes rarely repeat: 1,024 take a gigabyte.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-
-
-def has_bfloat16() -> bool:
-    """Without instructions for it, bfloat16 is slower than float32."""
-    capabilities = torch.cpu.get_capabilities()
-    return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def keep_freed_memory() -> None:

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from balm_core.engines.bfloat16 import has_bfloat16
 from balm_core.network.balm import Balm
 from balm_core.network.decoder import Decoder
 from balm_core.network.layers import CrossAttention, FeedForward, SelfAttention
@@ -19,7 +20,7 @@ def chosen_precision(precision: str, device: torch.device) -> str:
     if precision != "auto":
         return precision
     on_cuda = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return "bfloat16" if on_cuda or (device.type == "cpu" and cpu.has_bfloat16()) else "float32"
+    return "bfloat16" if on_cuda or (device.type == "cpu" and has_bfloat16()) else "float32"
 
 
 class Student:
