@@ -16,6 +16,7 @@ from balm_core.limits import DEFAULT_BEAM, check_beam, listed
 from balm_core.results import Candidate, Translation
 from balm_core.runner import Runner
 from balm_core.storage.folder import StoredModel, read_model
+from balm_core.storage.manifest import is_hybrid
 from balm_core.text.parts import words_of
 from balm_core.text.pipeline import Pipeline
 from balm_core.text.placeholders import tidy
@@ -31,6 +32,8 @@ class Model:
 
     Threads may share a model.
     """
+
+    _pipeline = Pipeline
 
     def __init__(self, stored: StoredModel, engine: Engine, notes: Iterable[str] = ()) -> None:
         self.folder = stored.folder
@@ -121,7 +124,7 @@ class Model:
         check_beam(beam)
         if not 0 <= alternatives < beam:
             raise BalmError(f"A beam of {beam} gives 0 to {beam - 1} alternatives, not {alternatives}.")
-        return Pipeline(self._runner, source, target)(listed(texts), beam, alternatives)
+        return self._pipeline(self._runner, source, target)(listed(texts), beam, alternatives)
 
     def _split(self, texts: Iterable[str], language: str, longest: int, cut: bool = False) -> list[list[int]]:
         sentences = [self._runner.pieces[language].split(tidy(" ".join(t.split()))) for t in listed(texts)]
@@ -145,9 +148,14 @@ class Model:
 def load(
     folder: str | PathLike[str] | None = None, *, device: str = "auto", precision: str = "auto"
 ) -> Model:
-    """Open a model folder, or the starter.
+    """Open a model folder, a hybrid's folder, or the starter.
 
     `device` is auto, cpu, cuda, cuda:N or mps. `precision` is auto, int8 (on a CPU) or float32.
     """
-    stored = read_model(paths.starter() if folder is None else Path(folder).expanduser())
+    place = paths.starter() if folder is None else Path(folder).expanduser()
+    if is_hybrid(place):
+        from balm_core.hybrid.model import load_hybrid
+
+        return load_hybrid(place, device, precision)
+    stored = read_model(place)
     return Model(stored, *open_engine(stored, device, precision))

@@ -9,10 +9,14 @@ from balm_core.errors import BalmError
 from balm_core.storage.folder import StoredModel
 
 
-def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engine, list[str]]:
-    """The engine, and anything the user should know about the choice."""
+def check_precision(precision: str) -> None:
     if precision not in ("auto", "int8", "float32"):
         raise BalmError(f"The precision must be auto, int8 or float32, not '{precision}'.")
+
+
+def open_engine(stored: StoredModel, device: str, precision: str) -> tuple[Engine, list[str]]:
+    """The engine, and anything the user should know about the choice."""
+    check_precision(precision)
     device, notes = choose_device("cpu" if (device, precision) == ("auto", "int8") else device)
     if device != "cpu" and precision == "int8":
         raise BalmError(f"int8 runs on the CPU only, not on {device}.")

@@ -76,10 +76,14 @@ class Step(_Decoding):
 
 class Score(_Decoding):
     def forward(self, thoughts: Tensor, ids: Tensor, following: Tensor) -> list[Tensor]:
-        """The log-probability of each of `following`, then each place's best pieces, and theirs."""
-        log_probs = self.decoder(thoughts, ids).log_softmax(dim=2)
-        values, pieces = best(log_probs.flatten(0, 1), min(RIVALS + 1, log_probs.shape[2]))
-        return [log_probs.gather(2, following[..., None]).flatten(1), pieces, values]
+        return scored(self.decoder(thoughts, ids), following)
+
+
+def scored(logits: Tensor, following: Tensor) -> list[Tensor]:
+    """The log-probability of each of `following`, then each place's best pieces, and theirs."""
+    log_probs = logits.log_softmax(dim=2)
+    values, pieces = best(log_probs.flatten(0, 1), min(RIVALS + 1, log_probs.shape[2]))
+    return [log_probs.gather(2, following[..., None]).flatten(1), pieces, values]
 
 
 def build_stage(network: Balm, stage: Stage, code: str) -> nn.Module:

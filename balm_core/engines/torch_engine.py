@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import torch
 from numpy.typing import NDArray
@@ -12,21 +12,20 @@ from balm_core.engines.stages import build_stage
 from balm_core.errors import BalmError
 from balm_core.network.balm import Balm
 
+Network = TypeVar("Network", bound=torch.nn.Module)
 
-class TorchEngine(Engine):
+
+class TorchRunning(Engine, Generic[Network]):
+    """What every engine on a torch module has."""
+
     precision = "float32"
     workers = 1
 
-    def __init__(self, network: Balm, device: str) -> None:
+    def __init__(self, network: Network, device: str) -> None:
         self.device = device
         with self._memory_explained():
             self.network = network.to(device).eval()
         self.batch_sentences, self.batch_pieces = (64, 256) if device == "cpu" else (1024, 8192)
-
-    def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
-        with self._memory_explained(), torch.inference_mode():
-            tensors = [torch.as_tensor(value, device=self.device) for value in inputs]
-            return build_stage(self.network, stage, language)(*tensors)
 
     def fetch(self, tensor: Any) -> NDArray[Any]:
         return tensor.cpu().numpy()
@@ -37,3 +36,10 @@ class TorchEngine(Engine):
             yield
         except torch.OutOfMemoryError as error:
             raise BalmError(f"The device {self.device} ran out of memory; the CPU may have more.") from error
+
+
+class TorchEngine(TorchRunning[Balm]):
+    def run(self, stage: Stage, language: str, inputs: list[Any]) -> list[Any]:
+        with self._memory_explained(), torch.inference_mode():
+            tensors = [torch.as_tensor(value, device=self.device) for value in inputs]
+            return build_stage(self.network, stage, language)(*tensors)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,18 +51,23 @@ def _layout(config: ModelConfig) -> tuple[dict[str, str], dict[str, str]]:
     return shards, {code: f"{code}/tokenizer.json" for code in config.languages}
 
 
+def read_checked(folder: Path, files: dict[str, str], name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
+    """One file of a model, whose manifest lists `files`."""
+    try:
+        content = (folder / name).read_bytes()
+        if hashlib.sha256(content).hexdigest() != files.get(name):
+            raise ValueError("it does not match its checksum")
+        return parse(content)
+    except Exception as error:  # The parsers' errors have no narrower base.
+        raise damaged(folder, f"{name} cannot be read ({first_line(error)})") from error
+
+
 def read_model(folder: Path) -> StoredModel:
     """Read a model into memory, so that no file stays open, and verify every checksum."""
     manifest = read_manifest(folder)
 
     def read(name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
-        try:
-            content = (folder / name).read_bytes()
-            if hashlib.sha256(content).hexdigest() != manifest.files.get(name):
-                raise ValueError("it does not match its checksum")
-            return parse(content)
-        except Exception as error:  # The parsers' errors have no narrower base.
-            raise damaged(folder, f"{name} cannot be read ({first_line(error)})") from error
+        return read_checked(folder, manifest.files, name, parse)
 
     shards, tokenizer_files = _layout(manifest.config)
     tensors = {
@@ -88,19 +93,27 @@ def check_new_folder(folder: Path) -> None:
 def write_model(
     folder: Path, card: Card, config: ModelConfig, weights: Weights, tokenizers: dict[str, Tokenizer]
 ) -> None:
-    """Write a new model folder. It appears whole or not at all, and replaces nothing."""
     shards, tokenizer_files = _layout(config)
+
+    def contents() -> Iterator[tuple[str, bytes]]:
+        for shard, prefix in shards.items():
+            part = {n.removeprefix(prefix): t for n, t in weights.tensors.items() if n.startswith(prefix)}
+            yield shard, safetensors.numpy.save(part)
+        for code, name in tokenizer_files.items():
+            yield name, tokenizers[code].to_str().encode()
+
+    write_folder(folder, contents(), lambda files: Manifest(FORMAT_VERSION, card, config, files))
+
+
+def write_folder(
+    folder: Path, contents: Iterable[tuple[str, bytes]], manifest: Callable[[dict[str, str]], object]
+) -> None:
+    """A new model folder, which appears whole or not at all. `manifest` is given the files' checksums."""
     check_new_folder(folder)
     try:
         with staged_folder(folder) as staging:
-            files = {}
-            for shard, prefix in shards.items():
-                part = {n.removeprefix(prefix): t for n, t in weights.tensors.items() if n.startswith(prefix)}
-                files[shard] = _write(staging / shard, safetensors.numpy.save(part))
-            for code, name in tokenizer_files.items():
-                files[name] = _write(staging / name, tokenizers[code].to_str().encode())
-            manifest = Manifest(FORMAT_VERSION, card, config, files)
-            _write(staging / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+            files = {name: _write(staging / name, content) for name, content in contents}
+            _write(staging / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest(files))) + b"\n")
     except OSError as error:
         raise BalmError(f"Cannot save the model to {folder}: {first_line(error)}.") from error
 

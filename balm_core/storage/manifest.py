@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,8 @@ from balm_core.errors import BalmError, first_line
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+HYBRID = "hybrid"  # the `kind` of the folders that `balm_core.hybrid` reads
+Parsed = TypeVar("Parsed")
 
 
 class TrainingData(Struct, frozen=True):
@@ -46,23 +48,45 @@ class Manifest(Struct, frozen=True):
 
 class _Header(Struct):
     format_version: int
+    kind: str = ""
 
 
 def damaged(folder: Path, cause: str) -> BalmError:
     return BalmError(f"The model in {folder} is damaged: {cause}.")
 
 
+def without_thoughts(folder: Path) -> BalmError:
+    return BalmError(
+        f"The model in {folder} is a hybrid, which has no single thought: it translates, "
+        "but cannot be debugged, mapped or used as a BALM model."
+    )
+
+
+def is_hybrid(folder: Path) -> bool:
+    """False for anything else, even what cannot be read."""
+    try:
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Header).kind == HYBRID
+    except (OSError, ValueError, msgspec.DecodeError):
+        return False
+
+
 def read_manifest(folder: Path) -> Manifest:
+    if is_hybrid(folder):
+        raise without_thoughts(folder)
+    return read_versioned(folder, Manifest, FORMAT_VERSION)
+
+
+def read_versioned(folder: Path, kind: type[Parsed], newest: int) -> Parsed:
     try:
         content = (folder / MANIFEST).read_bytes()
         # The version is read alone first: a later format may change every other field.
         version = msgspec.json.decode(content, type=_Header).format_version
-        if version > FORMAT_VERSION:
+        if version > newest:
             raise BalmError(
                 f"The model in {folder} has format version {version} and this BALM reads up to "
-                f"version {FORMAT_VERSION}, so please update BALM."
+                f"version {newest}, so please update BALM."
             )
-        return msgspec.json.decode(content, type=Manifest)
+        return msgspec.json.decode(content, type=kind)
     except (FileNotFoundError, NotADirectoryError):
         raise BalmError(f"There is no model in {folder}: a model is a folder with a {MANIFEST}.") from None
     except OSError as error:
