@@ -140,6 +140,28 @@ def _add_debugging_commands(add: Adder) -> None:
     _add_reverse(calibrate)
 
 
+def _add_geometry(add: Adder) -> None:
+    command = add("geometry", "measure how an encoder's layers arrange words in space")
+    command.add_argument(
+        "--encoder",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="Hugging Face models by name or folder, BALM models, hybrids or 'starter' (default: the model)",
+    )
+    command.add_argument(
+        "--input", nargs="+", action="extend", required=True, metavar="FILE", help="a corpus, or 'samples'"
+    )
+    command.add_argument("--unit", choices=("word", "piece"), default="word", help="(default: word)")
+    command.add_argument("--language", type=str.lower, help="of the text (default: one of the model's)")
+    command.add_argument("--sentences", type=int, default=0, metavar="N", help="only N, drawn at random")
+    command.add_argument(
+        "--before-and-after", action="store_true", help="also what a BALM model or a hybrid was trained from"
+    )
+    _add_settings(command, "finetune", only=_READING)
+    _add_json(command)
+
+
 def _add_training_commands(commands: Any, add: Adder) -> None:
     _add_recipe(commands, "finetune")
     recipes = add("train", "train a model by a recipe").add_subparsers(metavar="RECIPE", required=True)
@@ -192,6 +214,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     _add_alternatives(reconstruct)
 
     _add_debugging_commands(add)
+    _add_geometry(add)
     _add_training_commands(commands, add)
 
     arguments = parser.parse_args(argv, argparse.Namespace(model=None, device=None, precision=None))

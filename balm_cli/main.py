@@ -51,6 +51,10 @@ def _command(arguments: Namespace) -> int:
             from balm_cli.calibrate import calibrate_model
 
             calibrate_model(arguments)
+        case "geometry":
+            from balm_cli.geometry import show_geometry
+
+            show_geometry(arguments)
         case "corpus":
             from balm_cli.corpus import show_corpus
 

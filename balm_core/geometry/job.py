@@ -23,7 +23,7 @@ from balm_core.limits import listed
 from balm_core.text.placeholders import tidy
 
 PRECISIONS = ("auto", "float32")
-MAPPED = 400  # of the sample's vectors are kept for maps
+MAPPED = 300  # of the sample's vectors are kept for maps
 LARGEST_SUMS = 1_500_000_000  # bytes for SelfSim; beyond that, a random part of the words is followed
 TRIAL_PIECES = 800
 WORTH_A_TRIAL = 8 * TRIAL_PIECES

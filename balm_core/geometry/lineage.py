@@ -1,14 +1,54 @@
-"""Where a BALM model's encoder came from."""
+"""What a name stands for, and what that encoder came from. Only manifests are read, without torch."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
-from balm_core import paths
+from balm_core import hub, paths
 from balm_core.errors import BalmError
+from balm_core.evaluation.records import STARTER
+from balm_core.geometry.records import Source
+from balm_core.hybrid import HybridManifest, is_hybrid, read_hybrid_manifest
 from balm_core.storage.manifest import MANIFEST, Manifest, read_manifest
 
 _OWN_MODEL = re.compile(r"(.*) \(([0-9a-f]{12})\)", re.DOTALL)  # a name, and the start of a fingerprint
+
+
+def expanded(name: str) -> str:
+    return str(paths.starter()) if name == STARTER else os.path.expanduser(name)  # noqa: PTH111 - `~old`
+
+
+def manifest_of(name: str) -> Manifest | HybridManifest | None:
+    """None for anything but a BALM model or a hybrid."""
+    folder = Path(expanded(name))
+    if not os.path.isfile(folder / MANIFEST):  # noqa: PTH113 - pathlib's raises on a name that is too long
+        return None
+    return read_hybrid_manifest(folder) if is_hybrid(folder) else read_manifest(folder)
+
+
+def languages_of(name: str) -> list[str]:
+    """Those that a BALM model or a hybrid reads. Other encoders do not say."""
+    manifest = manifest_of(name)
+    if isinstance(manifest, HybridManifest):
+        return [manifest.config.encoder.language]
+    return list(manifest.config.direction(reverse=False)) if manifest else []
+
+
+def before_and_after(name: str) -> list[Source]:
+    """A hybrid's come with the encoder that it was aligned to. Any other encoder stands alone."""
+    manifest = manifest_of(name)
+    before = [Source(name, "before")] * (manifest is not None)
+    return [*before, Source(name), *[Source(name, "mt")] * isinstance(manifest, HybridManifest)]
+
+
+def title_of(source: Source, language: str) -> str:
+    manifest = manifest_of(source.name)
+    name = manifest.card.name if manifest else hub.title(expanded(source.name))
+    if isinstance(manifest, HybridManifest) and source.part == "mt":
+        return f"{hub.title(manifest.translator)} ({language}), MT encoder"
+    title = f"{name} ({language})" + ", before" * (source.part == "before")
+    return title.encode(errors="replace").decode()  # A folder's name need not be valid Unicode.
 
 
 def parent_of(folder: Path, manifest: Manifest, language: str) -> Path | str:
@@ -32,7 +72,5 @@ def parent_of(folder: Path, manifest: Manifest, language: str) -> Path | str:
 def _known_models(beside: Path) -> list[Path]:
     home = paths.data_home()
     places = (home / "models", "*"), (home / "runs", "*/model"), (beside.resolve().parent, "*")
-    return [
-        paths.starter(),
-        *(own.parent for top, below in places for own in top.glob(f"{below}/{MANIFEST}")),
-    ]
+    found = (own.parent for top, below in places for own in top.glob(f"{below}/{MANIFEST}"))
+    return [paths.starter(), *found]

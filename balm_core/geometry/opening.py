@@ -1,38 +1,39 @@
 """From the name of an encoder, whatever its kind, to the encoder."""
 
-import os
 from pathlib import Path
 
 from torch import nn
 
-from balm_core import hub, paths
+from balm_core import hub
 from balm_core.corpora.corpus import Progress
 from balm_core.errors import BalmError
 from balm_core.geometry.encoders import BalmLayers, Encoder
-from balm_core.geometry.hub import hub_encoder, whole
-from balm_core.geometry.lineage import parent_of
-from balm_core.geometry.records import STARTER, Source
+from balm_core.geometry.hub import hub_encoder, hybrid_encoder, whole
+from balm_core.geometry.lineage import expanded, manifest_of, parent_of, title_of
+from balm_core.geometry.records import Source
 from balm_core.geometry.splitting import Splitter, fast_cutter
+from balm_core.hybrid import HybridManifest
 from balm_core.network.encoder import BertEncoder
 from balm_core.network.pretrained import converted
 from balm_core.storage.folder import StoredModel, language_prefix, read_model
-from balm_core.storage.manifest import MANIFEST
 
 
 def open_encoder(source: Source, language: str, progress: Progress) -> Encoder:
-    progress(f"Loading {hub.title(source.name)}", 0, 0)
-    name = os.path.expanduser(source.name)  # noqa: PTH111 - pathlib's raises on a name such as `~old`
-    folder = paths.starter() if name == STARTER else Path(name)
-    if os.path.isfile(folder / MANIFEST):  # noqa: PTH113 - pathlib's raises on a name that is too long
-        return _balm_encoder(read_model(folder), language, source.part == "before", progress)
+    name, manifest, title = expanded(source.name), manifest_of(source.name), title_of(source, language)
+    progress(f"Loading {title}", 0, 0)
+    if isinstance(manifest, HybridManifest):
+        return hybrid_encoder(Path(name), source.part, title, language, progress)
+    if manifest and source.part != "mt":
+        manifest.config.language(language)
+        return _balm_encoder(read_model(Path(name)), source.part == "before", title, language, progress)
     if source.part != "own":
-        raise BalmError(f"{source.name} is neither a BALM model nor a hybrid, so it has no “before”.")
-    return hub_encoder(name, language, progress)
+        raise BalmError(f"{source.name} has no '{source.part}' encoder; a hybrid does.")
+    return hub_encoder(name, title, language, progress)
 
 
-def _balm_encoder(stored: StoredModel, language: str, is_before: bool, progress: Progress) -> Encoder:
-    stored.manifest.config.language(language)
-    title = f"{stored.manifest.card.name} ({language})" + ", before training" * is_before
+def _balm_encoder(
+    stored: StoredModel, is_before: bool, title: str, language: str, progress: Progress
+) -> Encoder:
     parent = parent_of(stored.folder, stored.manifest, language) if is_before else None
     if isinstance(parent, Path):
         stored = read_model(parent)

@@ -11,13 +11,12 @@ Measure = Literal["avg_sim", "self_sim", "intra_sim"]
 # Of a BALM model or a hybrid: its encoder as it is, as it was before training, or the MT model's.
 Part = Literal["own", "before", "mt"]
 
-STARTER = "starter"
 FEWEST_OCCURRENCES = 5  # of a word that has a SelfSim
 COSINE_EDGES = np.linspace(-1, 1, 101)
 
 
 class Source(NamedTuple):
-    name: str  # a hub name, a folder or STARTER
+    name: str  # a hub name, a folder or "starter"
     part: Part = "own"
 
 
@@ -60,10 +59,23 @@ class Geometry:
     vectors: tuple[NDArray[np.float16], ...]  # for each layer, the sample's directions: [sample, width]
     notes: tuple[str, ...] = ()
 
+    @property
+    def extent(self) -> str:
+        counts = (self.sentences, "sentence"), (self.occurrences, self.unit)
+        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
+
+    def layer_at(self, depth: float) -> int:
+        """`depth` runs from 0, the embeddings, to 1, the last layer."""
+        return round(depth * (len(self.layers) - 1))
+
+    def ranked(self, layer: int = -1, part: slice = slice(None)) -> list[Word]:
+        """By SelfSim, the lowest first."""
+        words, values = list(self.words), self.self_sims[layer]
+        order = np.argsort(values, kind="stable")[part]
+        return [Word(words[own], self.words[words[own]], float(values[own])) for own in order]
+
     def contextual(self, layer: int = -1, count: int = 10) -> tuple[list[Word], list[Word]]:
         """The words that context changes most, and least, the most extreme first. None is in both."""
-        words, values = list(self.words.items()), self.self_sims[layer]
-        order = np.argsort(values, kind="stable")
-        halves = order[: len(order) // 2], order[len(order) // 2 :][::-1]
-        most, least = ([Word(*words[own], float(values[own])) for own in half[:count]] for half in halves)
-        return most, least
+        total = len(self.words)
+        most, least = min(count, total // 2), min(count, total - total // 2)
+        return self.ranked(layer, slice(most)), self.ranked(layer, slice(total - least, None))[::-1]
