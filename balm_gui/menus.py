@@ -54,7 +54,13 @@ def build_menus(window: "MainWindow") -> None:
     add_choices(menu.addMenu("&Search"), searches, panel.document.beam, panel.set_beam)
 
     menu = bar.addMenu("&View")
-    tabs = {"Tr&anslate": panel, "&Debug": window.debug, "&Evaluate": window.evaluate, "Trai&n": window.train}
+    tabs = {
+        "Tr&anslate": panel,
+        "&Debug": window.debug,
+        "&Evaluate": window.evaluate,
+        "Th&ought-spaces": window.maps,
+        "Trai&n": window.train,
+    }
     for number, (text, tab) in enumerate(tabs.items(), 1):
         menu.addAction(action(window, text, partial(window.show_panel, tab), f"Ctrl+{number}"))
     menu.addSeparator()

@@ -18,6 +18,7 @@ from balm_core.corrections import Correction
 from balm_core.diagnosis.trace import Missing, Trace
 from balm_gui.debug.tab import DebugTab
 from balm_gui.evaluate.tab import EvaluateTab
+from balm_gui.maps.tab import MapsTab
 from balm_gui.menus import build_menus
 from balm_gui.service import Choice
 from balm_gui.state import State
@@ -56,6 +57,8 @@ class MainWindow(QMainWindow):
         self.evaluate = EvaluateTab(state, self.theme, self.banner)
         self.add_panel("Evaluate", self.evaluate)
         self.train = TrainTab(state, self.theme, self.banner)
+        self.maps = MapsTab(state, self.theme, self.banner, self.translate, self.train)
+        self.add_panel("Thought-spaces", self.maps)
         self.add_panel("Train", self.train)
         self.status = StatusBar(state, self.translate.stop_action)
         self.setStatusBar(self.status)
@@ -71,6 +74,8 @@ class MainWindow(QMainWindow):
         self.translate.finetune_requested.connect(self.train.finetune)
         self.translate.debug_requested.connect(self.debug.explain)
         self.evaluate.debug_requested.connect(self.debug.show_trace)
+        self.maps.debug_requested.connect(self.debug.explain)
+        self.maps.announced.connect(self.status.announce)
         self.debug.fix_requested.connect(self._fix)
         self.debug.training_requested.connect(self._train_missing)
         self.debug.announced.connect(self.status.announce)
@@ -94,6 +99,7 @@ class MainWindow(QMainWindow):
 
     def reset_layout(self) -> None:
         self.translate.reset_layout()
+        self.maps.reset_layout()
         self.train.reset_layout()
 
     def set_theme(self, mode: str) -> None:
@@ -112,6 +118,7 @@ class MainWindow(QMainWindow):
         self.translate.risks.close()
         self.debug.shut_down()
         self.evaluate.shut_down()
+        self.maps.shut_down()
         self.train.shut_down()
         self.state.worker.close()
         super().closeEvent(event)

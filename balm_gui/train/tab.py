@@ -40,6 +40,10 @@ class TrainTab(LazyTab["TrainPanel"]):
         """Open the form for the open model, with these values and otherwise the recipe's defaults."""
         self._order(lambda panel: panel.propose(recipe, values))
 
+    def find_runs(self) -> None:
+        """For a tab that needs `runs` before this one has got round to it."""
+        self._prepare()
+
     def show_news(self) -> None:
         """Show the run that the status bar speaks of."""
         if news := self._watch and self._watch.subject:

@@ -19,6 +19,7 @@ class LazyTab(QWidget, Generic[Panel]):
     """A subclass gives `_build`, and reaches its panel through `_order`."""
 
     wanted = Signal()  # it asks to be shown
+    _is_any_loading = False
 
     def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
         super().__init__()
@@ -60,7 +61,10 @@ class LazyTab(QWidget, Generic[Panel]):
     def _load(self) -> None:
         if self._is_loading:  # This call came from inside an import, and the outer one sees to it.
             return
-        self._is_loading = True
+        if LazyTab._is_any_loading:  # Another tab's imports are half done, and this one may need them.
+            self._timer.start(10)
+            return
+        self._is_loading = LazyTab._is_any_loading = True
         try:
             self._prepare()
             if not (self.panel or self._is_closed) and (self.isVisible() or self._orders):
@@ -70,6 +74,6 @@ class LazyTab(QWidget, Generic[Panel]):
                     self._waiting.hide()
                     self._layout.addWidget(self.panel)
         finally:
-            self._is_loading = False
+            self._is_loading = LazyTab._is_any_loading = False
         while self.panel and self._orders and not self._is_closed:
             self._orders.pop(0)(self.panel)

@@ -1,0 +1,1 @@
+"""The Thought-spaces panel."""

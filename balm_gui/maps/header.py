@@ -1,0 +1,89 @@
+"""The panel's first row: the corpus, its direction, the views, what is going on, and Export."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QTabBar, QWidget
+
+from balm_core.evaluation.words import counted
+from balm_gui.maps.files import Files
+from balm_gui.maps.mapper import EXPORT, Mapper
+from balm_gui.theme import Theme
+from balm_gui.widgets.basics import Line, action, button, menu_button, row, tooltip
+from balm_gui.widgets.status import PATIENCE
+
+SPACES, JOINT, TRAINING = range(3)  # the views
+WIDEST = 130  # pixels for the corpus's name
+
+
+class Header(QWidget):
+    def __init__(self, mapper: Mapper, files: Files, theme: Theme) -> None:
+        super().__init__()
+        self._mapper = mapper
+        self.corpus, self.exports = QPushButton(), QMenu(self)
+        self.corpus.setProperty("role", "menu")
+        self.corpus.setAccessibleDescription("Corpus")
+        self.corpus.setMenu(menu := QMenu(self.corpus))
+        files.fill(menu)
+        self.swap_action = action(self, "Swap the direction", self._swap)
+        theme.give_icon(self.swap_action, "swap")
+        self.views = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.views.setAccessibleName("View")
+        self.views.setProperty("role", "tight")
+        for title in ("Side by side", "Joint", "Training"):
+            self.views.addTab(title)
+        self.status, self.bar = Line(), QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(60)
+        self.stop_action = action(self, "Stop", mapper.stop)
+        self._stop, self.export = button(self.stop_action), menu_button("Export", self.exports)
+        swap = button(self.swap_action)
+        layout = row(self.corpus, swap, self.views, self.status, self.bar, self._stop, self.export)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self._is_working = False
+        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
+        for signal in (mapper.chosen, mapper.caller.progressed, self._patience.timeout):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _swap(self) -> None:
+        request = self._mapper.request
+        # Columns are named source first.
+        reading = replace(request.reading, columns=",".join(request.reading.columns.split(",")[::-1]))
+        self._mapper.open(replace(request, reverse=not request.reverse, reading=reading))
+
+    def _refresh(self) -> None:
+        mapper = self._mapper
+        chart, request, steps = mapper.chart, mapper.request, mapper.caller.steps
+        names = ", ".join(Path(name).name for name in request.corpus[:20])
+        name = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideMiddle, WIDEST)
+        self.corpus.setText(name.replace("&", "&&"))
+        self.corpus.setToolTip(tooltip(*request.corpus[:20]))
+        if model := mapper.state.model:
+            codes = model.manifest.config.direction(chart.reverse if chart else request.reverse)
+            self.swap_action.setIconText(" → ".join(codes))
+        self.swap_action.setEnabled(model is not None and (chart is None or chart.is_paired))
+        self.views.setTabEnabled(JOINT, chart is None or chart.quality is not None)
+        self.views.setTabToolTip(
+            JOINT, "" if self.views.isTabEnabled(JOINT) else "It takes references and a bridge"
+        )
+        if steps and not self._is_working:
+            self._patience.start()
+        self._is_working = bool(steps)
+        step = None if self._patience.isActive() else next(reversed(steps.values()), None)
+        self.bar.setVisible(step is not None)
+        self._stop.setVisible(step is not None and EXPORT not in steps)
+        if step:
+            self.bar.setRange(0, step.total * (step.done > 0))
+            self.bar.setValue(step.done)
+            lines = [f"{step.activity}…" + f" {step.done:,} of {step.total:,}" * bool(step.done)]
+        else:
+            lines = (
+                [counted(chart.size, "pair" if chart.is_paired else "sentence") + ".", *chart.notes]
+                if chart
+                else []
+            )
+        self.status.setText(" ".join(lines))
+        self.status.setToolTip(tooltip(*lines[:20]) if lines else "")

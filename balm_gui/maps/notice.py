@@ -1,0 +1,29 @@
+"""What stands in a map's place while there is none."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from balm_gui.widgets.basics import column, paragraph, row
+
+
+class Notice(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._remedy: Callable[[], object] = self.hide
+        self.message, self.remedy = paragraph(role="muted"), QPushButton()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.remedy.clicked.connect(lambda: self._remedy())
+        layout = column(None, self.message, None, spacing=12)
+        layout.insertLayout(2, row(None, self.remedy, None))
+        layout.setContentsMargins(60, 0, 60, 0)
+        self.setLayout(layout)
+
+    def say(self, message: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
+        """`offer` is a button's text, and what it calls."""
+        self.message.setText(message)
+        self.remedy.setVisible(offer is not None)
+        if offer:
+            self.remedy.setText(offer[0])
+            self._remedy = offer[1]
