@@ -1,6 +1,5 @@
 """Choosing what to evaluate: the corpus, the direction, and a second model."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,10 @@ from balm_gui.evaluate.calls import Request
 from balm_gui.evaluate.options import Options
 from balm_gui.state import State
 from balm_gui.theme import Theme
-from balm_gui.widgets.basics import action, button, row, tooltip
+from balm_gui.widgets.basics import MenuPicker, action, button, literal, row, tooltip
 
 _REMEMBERED = "evaluate/request"
 _UNFIT = (CAPTIONS, "europarl")  # not translated, and too large
-WIDEST = 24  # average characters on a button
 _HUB = (
     "Its name, such as Helsinki-NLP/opus-mt-de-en.\nIt is downloaded when you evaluate, unless it is here "
     "already. Your sentences stay on this computer."
@@ -37,8 +35,8 @@ class Form(QWidget):
             self.request = msgspec.json.decode(state.text(_REMEMBERED), type=Request)
         except msgspec.DecodeError:
             self.request = Request()
-        self.corpus = self._menu_button("Corpus", self._offer_corpora)
-        self.against = self._menu_button("Second model", self._offer_models)
+        self.corpus = MenuPicker("Corpus", self._offer_corpora)
+        self.against = MenuPicker("Second model", self._offer_models)
         self.swap_action = action(
             self, "Swap the direction", lambda: self.edit(reverse=not self.request.reverse)
         )
@@ -74,33 +72,18 @@ class Form(QWidget):
             self.edit(**changes)
         return bool(changes)
 
-    def _menu_button(self, name: str, fill: Callable[[QMenu], None]) -> QPushButton:
-        made = QPushButton()
-        made.setAccessibleDescription(name)
-        made.setProperty("role", "menu")
-        menu = QMenu(made)
-        menu.aboutToShow.connect(menu.clear)
-        menu.aboutToShow.connect(partial(fill, menu))
-        made.setMenu(menu)
-        made.setMinimumWidth(100)
-        return made
-
     def _show(self) -> None:
         request, model = self.request, self._state.model
-        self._label(self.corpus, "Corpus: " + ", ".join(Path(name).name for name in request.corpus))
+        self.corpus.set_label("Corpus: " + ", ".join(Path(name).name for name in request.corpus))
         self.corpus.setToolTip(tooltip(*request.corpus[:20]))
-        self._label(
-            self.against, f"Against: {Path(request.against).name}" if request.against else "Compare with"
+        self.against.set_label(
+            f"Against: {Path(request.against).name}" if request.against else "Compare with"
         )
         self.against.setToolTip(tooltip(request.against or "A second model, for a paired test"))
         self.diagnose.setChecked(request.diagnose)
         self.start.setEnabled(model is not None and not self._state.is_loading)
         if model:
             self.swap_action.setIconText(" → ".join(model.manifest.config.direction(request.reverse)))
-
-    def _label(self, widget: QPushButton, text: str) -> None:
-        text = text if len(text) <= WIDEST else f"{text[: WIDEST - 9]}…{text[-8:]}"
-        widget.setText(_literal(text))
 
     def _offer_corpora(self, menu: QMenu) -> None:
         menu.addAction("Open files…", self._browse_corpus)
@@ -112,7 +95,7 @@ class Form(QWidget):
     def _offer_models(self, menu: QMenu) -> None:
         folders = [(folder.name, str(folder)) for folder in self._state.known_models()]
         for text, against in [("No second model", ""), ("Starter", STARTER), *folders]:
-            menu.addAction(_literal(text), partial(self._choose_model, against))
+            menu.addAction(literal(text), partial(self._choose_model, against))
         menu.addSeparator()
         menu.addAction("A BALM or Hugging Face folder…", self._browse_model)
         menu.addAction("A Hugging Face model by name…", self._ask_name)
@@ -137,8 +120,3 @@ class Form(QWidget):
         if accepted and name.strip():
             self._state.settings.setValue("evaluate/hub_name", name.strip())
             self._choose_model(name.strip())
-
-
-def _literal(text: str) -> str:
-    """On a button or in a menu, a single ampersand marks a shortcut."""
-    return text.replace("&", "&&")

@@ -21,6 +21,7 @@ from balm_gui.train.fields import local_files
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, button, paragraph, row, tooltip
 from balm_gui.widgets.dialogs import Question, ask_encoding
+from balm_gui.widgets.reading import is_about_reading
 from balm_gui.widgets.status import MESSAGE_TIME
 
 _HINT = (
@@ -138,7 +139,7 @@ class EvaluatePanel(QWidget):
     def _show_error(self, error: BalmError) -> None:
         if isinstance(error, EncodingError):
             self.banner.say(str(error), "Choose the encoding…", self._choose_encoding)
-        elif "--columns" in str(error) or "data folder" in str(error).replace("-", " "):
+        elif is_about_reading(error):
             self.banner.say(str(error), "Options…", self._choose_options)
         else:
             self.banner.say(str(error))

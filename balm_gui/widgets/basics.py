@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -54,6 +55,11 @@ def set_role(widget: QWidget, role: str) -> None:
 
 def tooltip(*lines: str) -> str:
     return "<qt>" + "<br>".join(map(html.escape, lines)) + "</qt>"
+
+
+def literal(text: str) -> str:
+    """On a button or in a menu, a single ampersand marks a shortcut."""
+    return text.replace("&", "&&")
 
 
 def action(
@@ -119,7 +125,7 @@ def add_choices(
 
 
 def example_button(text: str, chosen: Callable[[], object]) -> QPushButton:
-    example = QPushButton(text.replace("&", "&&"))
+    example = QPushButton(literal(text))
     example.setProperty("role", "example")
     example.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     example.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -203,6 +209,25 @@ class Choices(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class MenuPicker(QPushButton):
+    """Shows what is chosen, and has `fill` make its menu each time that opens."""
+
+    WIDEST = 24  # characters
+
+    def __init__(self, name: str, fill: Callable[[QMenu], None]) -> None:
+        super().__init__()
+        self.setAccessibleDescription(name)
+        self.setProperty("role", "menu")
+        menu = QMenu(self)
+        menu.aboutToShow.connect(menu.clear)
+        menu.aboutToShow.connect(partial(fill, menu))
+        self.setMenu(menu)
+        self.setMinimumWidth(100)
+
+    def set_label(self, text: str) -> None:
+        self.setText(literal(text if len(text) <= self.WIDEST else f"{text[: self.WIDEST - 9]}…{text[-8:]}"))
 
 
 class Card(QFrame):

@@ -1,0 +1,1 @@
+"""The Geometry panel: how encoders arrange words in space, layer by layer."""
