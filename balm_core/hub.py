@@ -21,6 +21,7 @@ _OWNERS = {  # of the models that are known by a name without one
     "xlm-roberta-": "FacebookAI",
     "t5-": "google-t5",
     "flan-t5-": "google",
+    "distilgpt2": "distilbert",
     "gpt2": "openai-community",
     "opus-mt-": "Helsinki-NLP",
 }

@@ -60,6 +60,7 @@ def build_menus(window: "MainWindow") -> None:
         "&Evaluate": window.evaluate,
         "Th&ought-spaces": window.maps,
         "Trai&n": window.train,
+        "&Geometry": window.geometry_tab,
     }
     for number, (text, tab) in enumerate(tabs.items(), 1):
         menu.addAction(action(window, text, partial(window.show_panel, tab), f"Ctrl+{number}"))

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QMainWindow,
@@ -18,6 +18,7 @@ from balm_core.corrections import Correction
 from balm_core.diagnosis.trace import Missing, Trace
 from balm_gui.debug.tab import DebugTab
 from balm_gui.evaluate.tab import EvaluateTab
+from balm_gui.geometry.tab import GeometryTab
 from balm_gui.maps.tab import MapsTab
 from balm_gui.menus import build_menus
 from balm_gui.service import Choice
@@ -31,6 +32,8 @@ from balm_gui.widgets.basics import Line, action, label, row, tooltip
 from balm_gui.widgets.lazy import LazyTab
 from balm_gui.widgets.pickers import DevicePicker, ModelPicker
 from balm_gui.widgets.status import StatusBar
+
+ROOMY, NARROW_PICKER = 960, 116  # pixels
 
 
 class MainWindow(QMainWindow):
@@ -48,6 +51,7 @@ class MainWindow(QMainWindow):
         self.model_action.setEnabled(False)
         self.tabs, self._panels = QTabBar(drawBase=False), QStackedWidget()
         self._description = Line()
+        self._picker_names = label("Model", "muted"), label("Device", "muted")
         self._lay_out()
 
         self.translate = TranslatePanel(state, self.theme, self.banner)
@@ -60,6 +64,8 @@ class MainWindow(QMainWindow):
         self.maps = MapsTab(state, self.theme, self.banner, self.translate, self.train)
         self.add_panel("Thought-spaces", self.maps)
         self.add_panel("Train", self.train)
+        self.geometry_tab = GeometryTab(state, self.theme, self.banner)
+        self.add_panel("Geometry", self.geometry_tab)
         self.status = StatusBar(state, self.translate.stop_action)
         self.setStatusBar(self.status)
         # These act on the Translate panel, so they are off while it cannot be seen.
@@ -106,6 +112,14 @@ class MainWindow(QMainWindow):
         self.state.settings.setValue("window/theme", mode)
         self.theme.set_mode(mode)
 
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        """In a narrow window the pickers give way, so that every tab stays in view."""
+        is_narrow = self.width() < ROOMY
+        for name in self._picker_names:
+            name.setVisible(not is_narrow)
+        for picker in (self.model_picker, self.device_picker):
+            picker.setMaximumWidth(NARROW_PICKER if is_narrow else ROOMY)
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.translate.may_close() and self.debug.may_close() and self.train.may_close()):
             event.ignore()
@@ -120,6 +134,7 @@ class MainWindow(QMainWindow):
         self.evaluate.shut_down()
         self.maps.shut_down()
         self.train.shut_down()
+        self.geometry_tab.shut_down()
         self.state.worker.close()
         super().closeEvent(event)
 
@@ -142,9 +157,9 @@ class MainWindow(QMainWindow):
         header = row(
             self.tabs,
             self._description,
-            label("Model", "muted"),
+            self._picker_names[0],
             self.model_picker,
-            label("Device", "muted"),
+            self._picker_names[1],
             self.device_picker,
         )
         header.setStretch(1, 1)

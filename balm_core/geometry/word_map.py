@@ -10,6 +10,11 @@ from balm_core.projection import tsne
 GAP = 0.2  # between two maps, each of which is 1 wide
 
 
+def borders(samples: Sequence[NDArray[np.floating]]) -> list[float]:
+    """Along x, between one width's map and the next."""
+    return [(column - 0.5) * (1 + GAP) for column in range(1, len({own.shape[1] for own in samples}))]
+
+
 def word_map(samples: Sequence[NDArray[np.floating]]) -> list[NDArray[np.float32]]:
     """Points [n, 2] for each sample [n, width].
 

@@ -37,6 +37,7 @@ class LayersPage(Page):
         self.charts = {own: Chart(name, partial(self.describe, own)) for own, name in NAMES.items()}
         self._titles = {own: Line(role="title") for own in NAMES}
         grid, meanings = QGridLayout(), row()
+        meanings.setSpacing(12)
         grid.setVerticalSpacing(0)
         grid.setRowStretch(1, 1)
         for place, own in enumerate(NAMES):

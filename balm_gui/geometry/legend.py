@@ -72,7 +72,8 @@ class Legend(QWidget):
                     painter.setPen(self._theme.color(color))
                     cut = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, width)
                     painter.drawText(QRect(left, top, width, self._line), Qt.AlignmentFlag.AlignVCenter, cut)
-                    left += width + SPACE
+                    # In one column the remarks line up; in several, each stays close to its name.
+                    left += SPACE + (width if columns == 1 else self.fontMetrics().horizontalAdvance(cut))
 
     @property
     def _line(self) -> int:

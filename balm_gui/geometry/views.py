@@ -17,7 +17,9 @@ from balm_gui.widgets.basics import column, label, order_tabs, paragraph, row, s
 from balm_gui.widgets.plots import series_style
 
 PAGES = (LayersPage, CosinesPage, WordsPage, MapPage)
-_INTRODUCTION = "Does an encoder spread words out or crowd them together? How much does context change them?"
+_INTRODUCTION = (
+    "Does an encoder spread words out, or crowd them together?\nHow much does context change them?"
+)
 _CORRECTED = (
     "Subtract AvgSim from SelfSim and IntraSim.",
     "In a narrow cone everything looks alike; what is left is the likeness beyond that of random words.",

@@ -8,15 +8,15 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QTimer
-from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QShortcut
+from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QLineEdit
 
 from balm_core.errors import BalmError
 from balm_core.geometry.tables import map_csv
-from balm_core.geometry.word_map import word_map
+from balm_core.geometry.word_map import borders, word_map
 from balm_gui.geometry.legend import Legend
 from balm_gui.geometry.page import Chart, Page
-from balm_gui.theme import Theme
+from balm_gui.theme import LIGHT, Theme
 from balm_gui.widgets.basics import Line, column, paragraph, row
 from balm_gui.worker import Job, Worker
 
@@ -27,19 +27,21 @@ _SHARED = "Encoders whose words mingle share a space. "
 _APART = "Encoders of different widths cannot share a map, and lie side by side. "
 _HANDLING = "Scroll to zoom, drag to pan, double-click to see all."
 SETTLING = 250  # milliseconds, so that dragging the layer's slider asks for one map
+ROOMY = 800  # pixels of width, from which the symbols are larger
 REACH = 8  # pixels around the pointer
 MOST_LABELS, LONGEST_LABEL = 90, 20
 CELL = 20  # pixels of the grid that keeps labels apart
 
 
 class _Labels(pg.GraphicsObject):  # type: ignore[misc]
-    """As many words as have room. Zooming in shows more."""
+    """As many words as have room, so that zooming in shows more; and a line between two maps."""
 
     def __init__(self) -> None:
         super().__init__()
         self.texts: Sequence[str] = ()
         self.points = np.zeros((0, 2))
-        self.color = QColor()
+        self.colors = LIGHT
+        self.borders: list[float] = []  # between two maps
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
@@ -54,7 +56,13 @@ class _Labels(pg.GraphicsObject):  # type: ignore[misc]
         places = self.points * (to_screen.m11(), to_screen.m22()) + (to_screen.dx() + 6, to_screen.dy() - 3)
         corners = (room.left(), room.top() + metrics.ascent()), (room.right(), room.bottom())
         painter.setWorldMatrixEnabled(False)
-        painter.setPen(self.color)
+        painter.setPen(QColor(self.colors.border))
+        for border in self.borders:
+            x = to_screen.map(QPointF(border, 0)).x()
+            painter.drawLine(QPointF(x, room.top()), QPointF(x, room.bottom()))
+        painter.setPen(QColor(self.colors.text))
+        behind = QColor(self.colors.card)
+        behind.setAlphaF(0.7)
         taken: set[tuple[int, int]] = set()
         left = MOST_LABELS
         for number in np.flatnonzero(((places > corners[0]) & (places < corners[1])).all(axis=1)).tolist():
@@ -68,6 +76,9 @@ class _Labels(pg.GraphicsObject):  # type: ignore[misc]
                 span = range(across, int(end // CELL) + 1)
                 if taken.isdisjoint((own, down) for own in span):
                     taken.update((own, down + step) for own in (*span, across - 1) for step in (-1, 0, 1))
+                    painter.fillRect(
+                        QRectF(x - 1, y - metrics.ascent() + 2, end - x + 2, metrics.ascent()), behind
+                    )
                     painter.drawText(QPointF(x, y), text)
                     left -= 1
         painter.setWorldMatrixEnabled(True)
@@ -147,6 +158,10 @@ class MapPage(Page):
     def csv(self) -> str:
         return map_csv(self.chosen, self.points)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if (event.oldSize().width() < ROOMY) != (self.width() < ROOMY):
+            self._paint()
+
     def shut_down(self) -> None:
         self._settling.stop()
         self.worker.close()
@@ -162,9 +177,9 @@ class MapPage(Page):
             (whole.max(axis=0) + 0.01).tolist(),
         )
         self.chart.whole = QRectF(left, bottom, right - left, top - bottom)
+        self._paint()
         self.chart.show_all()
         self.heading.setText(f"t-SNE of {len(whole):,} {self.series[0].found.unit}s")
-        self._paint()
         self.readied.emit()
 
     def _failed(self, error: BalmError) -> None:
@@ -178,13 +193,14 @@ class MapPage(Page):
         for (_, marks), own, points in zip(curves, self.series, self.points, strict=False):
             words = [word for word, _ in own.found.sample]
             is_found = np.array([wanted in word.casefold() for word in words])
-            sizes = np.where(is_found, 11, 3) if wanted else 7
+            sizes = np.where(is_found, 11, 3) if wanted else 5 if self.width() < ROOMY else 7
             color = QColor(own.style.color)
-            color.setAlphaF(0.8)
+            color.setAlphaF(0.75)
             marks.setData(pos=points, symbol=own.style.symbol, size=sizes, brush=color)
             labelled.append([(words[n][:LONGEST_LABEL], points[n]) for n in np.flatnonzero(is_found)])
         by_turns = list(filter(None, chain.from_iterable(zip_longest(*labelled))))
         self._labels.texts = [text for text, _ in by_turns]
         self._labels.points = np.array([point for _, point in by_turns]).reshape(-1, 2)
-        self._labels.color = self._theme.color("text")
+        self._labels.colors = self._theme.colors
+        self._labels.borders = borders(self._asked) if self.points else []
         self._labels.update()

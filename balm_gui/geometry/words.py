@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableView
 
 from balm_core.geometry.records import FEWEST_OCCURRENCES, Word
 from balm_core.geometry.tables import words_csv
-from balm_gui.geometry.legend import Legend, swatch
+from balm_gui.geometry.legend import swatch
 from balm_gui.geometry.page import Page, Series, figure
 from balm_gui.theme import Theme
 from balm_gui.translate.sentences import Index
@@ -17,9 +17,10 @@ from balm_gui.widgets.basics import Line, column, paragraph, tooltip
 
 _MEANING = (
     f"Each word that occurs {FEWEST_OCCURRENCES} times or more, with its SelfSim. "
-    "Words such as “to” take their sense from their sentence; a name is much the same everywhere."
+    "The lower that is, the more the word takes from the sentence around it."
 )
 _NONE = f"No word occurs {FEWEST_OCCURRENCES} times in this text, so none can be ranked."
+_HALVES = "Most contextual", "Least contextual"
 _ROOT = QModelIndex()
 LISTED = 50
 COLUMN = 130  # pixels, at least
@@ -66,22 +67,23 @@ class WordsPage(Page):
 
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
-        self.legend, self.meaning = Legend(theme, has_lines=True), paragraph(role="muted")
+        self.meaning, self._headings = paragraph(role="muted"), [Line(role="title") for _ in _HALVES]
         self.most, self.least = _Words(), _Words()
         self._halves = QBoxLayout(QBoxLayout.Direction.LeftToRight)
-        self._halves.setSpacing(16)
-        for name, model in (("Most contextual", self.most), ("Least contextual", self.least)):
-            self._halves.addLayout(column(Line(name, "title"), self._table(name, model)), 1)
-        inside, layout = column(self.legend, spacing=6), column(spacing=4)
-        inside.addLayout(self._halves, 1)
-        self.picture.setLayout(inside)
+        self._halves.setSpacing(8)
+        self._halves.setContentsMargins(0, 0, 0, 0)
+        for name, heading, model in zip(_HALVES, self._headings, (self.most, self.least), strict=True):
+            self._halves.addLayout(column(heading, self._table(name, model)), 1)
+        self.picture.setLayout(self._halves)
+        layout = column(spacing=4)
         layout.addWidget(self.picture, 1)
         layout.addWidget(self.meaning)
         self.setLayout(layout)
 
     def draw(self) -> None:
-        remarks = (f"{own.layer_name()}, {len(own.found.words):,} {own.found.unit}s" for own in self.series)
-        self.legend.set_entries([(own.style, own.title, next(remarks)) for own in self.series])
+        layers = [own.layer_name() for own in self.series]
+        for name, heading in zip(_HALVES, self._headings, strict=True):
+            heading.setText(f"{name}: {', '.join(layers if len(set(layers)) > 1 else layers[:1])}")
         found = [own.found.contextual(own.layer, LISTED) for own in self.series]
         less = [(own.found.layers[own.layer].avg_sim or 0) * self.is_corrected for own in self.series]
         for half, model in enumerate((self.most, self.least)):

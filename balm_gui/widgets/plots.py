@@ -120,6 +120,8 @@ def _as_shapes(widget: QWidget) -> Iterator[None]:
     """On screen, pyqtgraph stamps its symbols from small pictures, which would blur when enlarged."""
     views = [own for own in (widget, *widget.findChildren(QGraphicsView)) if isinstance(own, QGraphicsView)]
     items = [own for view in views for own in view.items() if isinstance(own, pg.ScatterPlotItem)]
+    for view in views:
+        view.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # Its background is such a picture too.
     for item in items:
         item.setExportMode(True, {"antialias": True})
     try:
