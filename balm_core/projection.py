@@ -27,6 +27,7 @@ def tsne(vectors: NDArray[np.floating], seed: int = 0) -> NDArray[np.float32]:
         if len(distinct) >= FEWEST:
             perplexity = min(PERPLEXITY, (len(distinct) - 1) / 3)
             start = points * (1e-4 / points[:, 0].std())  # scikit-learn's own scale for a start
+            start += np.random.default_rng(seed).normal(0, 1e-7, start.shape)  # Equal starts never part.
             layout = TSNE(perplexity=perplexity, max_iter=ITERATIONS, init=start, random_state=seed)
             points = layout.fit_transform(reduced).astype(np.float32)
     return points[copies]
