@@ -41,7 +41,7 @@ def joined(words: list[Word]) -> str:
 def differences(text: str, other: str) -> Iterator[tuple[str, bool]]:
     """`text` in runs of whole words, each with whether `other` has something else there."""
     own, others = (re.findall(r"\s*(?:\w+(?:['’]\w+)*|[^\w\s]+)", each) for each in (text, other))
-    matcher = SequenceMatcher(None, list(map(str.lstrip, own)), list(map(str.lstrip, others)))
+    matcher = SequenceMatcher(None, list(map(str.lstrip, own)), list(map(str.lstrip, others)), autojunk=False)
     for kind, start, end, _, _ in matcher.get_opcodes():
         run = "".join(own[start:end])
         if kind != "equal" and run[:1].isspace():

@@ -32,3 +32,7 @@ def read(name):
     if path.endswith(".gz"):
         return tuple(map(list, zip(*(line.split("\t") for line in _lines(path)), strict=True)))
     return _lines(f"{path}.de.gz"), _lines(f"{path}.en.gz")
+
+
+def captions(split, language):
+    return _lines(f"multi30k/task1/{split}.{language}.gz")

@@ -42,9 +42,8 @@ class Calibration(Struct, frozen=True):
         """How much worse than usual each measure is, in standard deviations."""
         return {name: self._strain(name, value) for name, value in values.items() if name in self.usual}
 
-    def level(self, name: str, strain: float) -> float:
-        """The value that has one of LEVELS as its strain; 0 for a measure that was never taken."""
-        return self.usual[name][LEVELS.index(strain)] if name in self.usual else 0.0
+    def median(self, name: str) -> float:
+        return self.usual[name][LEVELS.index(0)]
 
     def risk(self, values: Values) -> float:
         logit = self.bias + sum(self.weights[name] * own for name, own in features(values).items())

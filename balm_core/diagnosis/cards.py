@@ -102,7 +102,7 @@ class Cards:
                 title,
                 description,
                 float(f"{values[name]:.4g}"),
-                self._calibration.level(name, 0),
+                self._calibration.median(name),
                 round(_NORMAL.cdf(strains[name]), 4),
                 "extreme" if strains[name] >= EXTREME else "unusual" if strains[name] >= UNUSUAL else "usual",
             )
@@ -210,6 +210,7 @@ class _Drafts:
         readings = [own.reference.hypothesis for own in seen.joints if own.reference]
         wins = False
         if len(readings) == len(seen.joints) and seen.case.reference.split() != seen.text.split():
+            beam = [own for own in beam if own.text != seen.case.reference]
             beam.append(Alternative(seen.case.reference, round(mean_score(readings), 4), "reference"))
             wins = beam[-1].score > output.score
             finding = f"The model rates the reference {'above' if wins else 'below'} its output."

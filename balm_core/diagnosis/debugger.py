@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import astuple
 
@@ -10,7 +11,7 @@ from balm_core.corpora.corpus import Progress
 from balm_core.diagnosis.calibration import Calibration
 from balm_core.diagnosis.cards import Cards, came_back
 from balm_core.diagnosis.derived import Known, calibration_of, known_sentences
-from balm_core.diagnosis.evidence import Evidence, dropped
+from balm_core.diagnosis.evidence import Evidence, common_words, dropped
 from balm_core.diagnosis.foreign import judge_input, other_language
 from balm_core.diagnosis.influence import influence
 from balm_core.diagnosis.measures import measure, trip_values
@@ -58,12 +59,19 @@ class Debugger:
         self._open(progress)
         languages, card = (self.probe.source, self.probe.target), self._manifest.card
         origin = Origin(card.name, self._manifest.fingerprint, languages, self._names, self._reverse, beam)
+
+        def work(own: Sequence[Case]) -> list[Trace]:
+            return [self._trace(seen, origin) for seen in self.probe(own, beam)]
+
         traces: list[Trace] = []
-        while len(traces) < len(cases):
-            if progress:
-                progress(DIAGNOSING, len(traces), len(cases))
-            block = self.probe(cases[len(traces) : len(traces) + BLOCK], beam)
-            traces += (self._trace(seen, origin) for seen in block)
+        # Judging holds Python's lock and probing does not, so two halves at once keep the cores busy.
+        with ThreadPoolExecutor(1) as other:
+            while block := cases[len(traces) : len(traces) + BLOCK]:
+                if progress:
+                    progress(DIAGNOSING, len(traces), len(cases))
+                half = len(block) // 2 if len(block) > BLOCK // 8 else len(block)
+                second = other.submit(work, block[half:]) if block[half:] else None
+                traces += work(block[:half]) + (second.result() if second else [])
         return traces
 
     def influence(self, case: Case, beam: int = DEFAULT_BEAM) -> Influence:
@@ -95,11 +103,11 @@ class Debugger:
 
     def _evidence(self, seen: Observation) -> list[Evidence]:
         """The riskiest thought first."""
-        spaces = dict(self._calibration.spaces)
+        spaces, common = dict(self._calibration.spaces), common_words(self.probe.source)
         if seen.case.meaning:
             spaces.pop("bridged unfamiliarity", None)
         evidence = (
-            Evidence(joints, *self._pieces, self._calibration, measure(joints, *self._pieces, spaces))
+            Evidence(joints, *self._pieces, self._calibration, measure(joints, *self._pieces, spaces), common)
             for joints in seen.joints
         )
         return sorted(evidence, key=lambda own: -own.risk)

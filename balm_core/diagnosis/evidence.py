@@ -1,21 +1,25 @@
 """One thought's joints as evidence: how unusual each measure is, and which words went missing where."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from balm_core.diagnosis.calibration import Calibration
 from balm_core.diagnosis.measures import Values
 from balm_core.diagnosis.probe import Joints, Trip
 from balm_core.diagnosis.trace import ReadWord
 from balm_core.results import joined
+from balm_core.samples import samples
 from balm_core.search import Reading
 from balm_core.text.parts import Part, words_of
 from balm_core.text.patterns import LETTER, TERM
 from balm_core.text.placeholders import find
 from balm_core.text.tokenizer import Pieces
 
-LOST, UNUSUAL, EXTREME = 0.5, 2.0, 3.0  # strains, in standard deviations
+UNUSUAL, EXTREME = 2.0, 3.0  # strains, in standard deviations
+LOST, FAR, GONE = 4e-3, 3e-4, 2e-5  # probabilities of a source word, carried back
+COMMON = 0.005  # the share of the sample sentences that a common word is in
 UNLIKELY = 0.01  # the probability of a piece that is all but ruled out
 SHORTEST = 4  # letters; a shorter word is seldom more than grammar
 SHATTERED = 3  # pieces in a word, if they are of no more letters than this on average
@@ -28,6 +32,7 @@ class Evidence:
     target: Pieces
     calibration: Calibration
     values: Values
+    common: frozenset[str]  # the commonest words of the source language
 
     @cached_property
     def strains(self) -> Values:
@@ -57,10 +62,20 @@ class Evidence:
     @cached_property
     def lost(self) -> tuple[str, ...]:
         """Source words that are neither copied nor to be had back from the translation, the worst first."""
-        if not (back := self.joints.carried_back):
-            return ()
-        weak = _below(back.reading, self.source, self.calibration.level("weakest word", LOST))
-        return self._shown(absent(weak, f"{self.output} {self.source.join(back.returned)}"))
+        return self._lost_by(LOST)
+
+    @cached_property
+    def reworded(self) -> tuple[str, ...]:
+        """The same, however narrowly they miss."""
+        return self._lost_by(0.1)
+
+    @cached_property
+    def far_lost(self) -> tuple[str, ...]:
+        return self._lost_by(FAR)
+
+    @cached_property
+    def gone(self) -> tuple[str, ...]:
+        return self._lost_by(GONE)
 
     @cached_property
     def unreached(self) -> tuple[str, ...]:
@@ -89,17 +104,34 @@ class Evidence:
     @cached_property
     def shaky(self) -> tuple[str, ...]:
         """The output's least likely word, if it is in doubt."""
-        return self._shown(absent(_below(self.joints.output, self.target, 0.5), "")[:1])
+        return self._shown(tuple(TERM.findall(_below(self.joints.output, self.target, 0.5))[:1]))
 
     @property
     def reference_wins(self) -> bool:
         reference, output = self.joints.reference, self.joints.output
         return reference is not None and reference.hypothesis.score > output.hypothesis.score
 
+    def _lost_by(self, probability: float) -> tuple[str, ...]:
+        """Languages differ in their commonest words, so one of those counts only when it is quite gone."""
+        if not (back := self.joints.carried_back):
+            return ()
+        kept = f"{self.output} {self.source.join(back.returned)}"
+        weak, gone = (absent(_below(back.reading, self.source, own), kept) for own in (probability, GONE))
+        return self._shown(tuple(own for own in weak if own in gone or own.casefold() not in self.common))
+
     def _shown(self, words: tuple[str, ...]) -> tuple[str, ...]:
         """With what the user typed in place of each stand-in."""
         originals = {own.stand_in: own.original for own in self.joints.part.protected.placeholders}
         return tuple(originals.get(word, word) for word in words)
+
+
+@cache
+def common_words(language: str) -> frozenset[str]:
+    texts = samples(language, "learn")
+    counts = Counter(word for text in texts for word in set(TERM.findall(text)))
+    return frozenset(
+        word for word, count in counts.items() if count >= COMMON * len(texts) and word.islower()
+    )
 
 
 def absent(text: str, other: str) -> tuple[str, ...]:

@@ -1,12 +1,13 @@
 """Faults of the input itself: another language, or letters that the model has no pieces for."""
 
-from balm_core.diagnosis.evidence import EXTREME, Evidence
+from balm_core.diagnosis.evidence import Evidence
 from balm_core.diagnosis.verdict import SAFE, Ruling
 from balm_core.text.checks.base import FEW_WORDS
 from balm_core.text.patterns import LETTER
 from balm_core.text.pipeline import Layout
 
 SUSPECT = 1.0  # the strain of the shattering from which the language is looked into, whatever the risk
+GIBBERISH = 5.0  # and from which the text is foreign, whatever language it seems to be
 
 
 def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[Ruling | None, bool]:
@@ -21,7 +22,7 @@ def judge_input(layout: Layout, evidence: list[Evidence], source: str) -> tuple[
             return Ruling(
                 "input", f"This is unlike the {{source}} that the model knows; it may be {name}."
             ), True
-        if strain >= EXTREME and len(text.split()) > FEW_WORDS and own.shattered:
+        if strain >= GIBBERISH and len(text.split()) > FEW_WORDS and own.shattered:
             message = "This is unlike the {source} that the model knows: it spells out {words} in fragments."
             return Ruling("input", message, own.shattered), True
     if unknown:

@@ -60,6 +60,12 @@ class Observation:
     def text(self) -> str:
         return self.case.translation or self.translation.text
 
+    @property
+    def is_altered(self) -> bool:
+        """Whether the user had a hand in the output, beyond picking it from the beam."""
+        offered = (text.split() for text, _ in self.candidates)
+        return bool(self.case.start or self.case.meaning) or self.text.split() not in offered
+
 
 class Probe:
     """One direction of one model."""

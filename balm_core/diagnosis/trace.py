@@ -143,7 +143,8 @@ class Trace(Struct, frozen=True):
 
     @property
     def is_risky(self) -> bool:
-        return self.risk >= RISKY
+        """The risk is of a badly wrong sentence; a fault may be one wrong word in a good one."""
+        return self.risk >= RISKY or self.is_fault
 
     @property
     def is_fault(self) -> bool:

@@ -11,9 +11,8 @@ from balm_core.text.patterns import TERM
 
 SAFE, LIKELY = 0.3, 0.4  # risks: below the first a translation passes, from the second a lost word convicts
 CLOSE = 80  # chrF from which a translation is as good as its reference
-ODD, GLARING = 2.5, 4.0  # strains from which a whole stage is out of order: given a doubt, and in any case
-GONE = 1.5  # the strain from which a lost word counts for itself
-FLAWS = (Trouble.NUMBER, Trouble.LOOP)
+ODD, GLARING = 3.0, 4.0  # strains from which a whole stage is out of order: given a doubt, and in any case
+FLAWS = (Trouble.NUMBER, Trouble.LOOP, Trouble.LOST)
 
 
 class Ruling(NamedTuple):
@@ -37,25 +36,28 @@ def judge_text(
     ):
         return Ruling("ok", "The translation has the words of the reference."), evidence
     is_flawed = any(flag.kind in FLAWS for flag in seen.translation.warnings)
-    rulings = [(judge(own, chrf, is_flawed and own is evidence[0]), own) for own in evidence]
+    rulings = [(judge(own, chrf, is_flawed and own is evidence[0], seen.is_altered), own) for own in evidence]
     rulings.sort(key=lambda pair: (pair[0].verdict == "ok", pair[0].verdict == "inconclusive"))
     return rulings[0][0], [own for _, own in rulings]
 
 
-def judge(evidence: Evidence, chrf: float | None, is_flawed: bool) -> Ruling:
-    """`is_flawed`: the text pipeline saw a wrong number or a loop."""
+def judge(evidence: Evidence, chrf: float | None, is_flawed: bool, is_altered: bool) -> Ruling:
+    """`is_flawed`: the text pipeline warns of one of FLAWS. `is_altered`: it is an experiment."""
     if not evidence.strains:
         return Ruling("inconclusive", "This model is not calibrated, so nothing says what is usual for it.")
     stage, strain = _most_strained(evidence)
     if strain >= GLARING:
         return _out_of_order(evidence, stage)
     is_wrong = is_flawed or _has_lost_words(evidence, chrf)
-    if is_wrong and (ruling := _where_lost(evidence)):
-        return ruling
     is_doubtful = is_wrong or (evidence.risk >= SAFE if chrf is None else chrf < CLOSE)
-    if is_doubtful and evidence.reference_wins:
+    if is_doubtful and evidence.reference_wins and not is_altered:
         message = "The model rates the reference above its own output, so search missed the better sentence"
         return Ruling("search", message + (", with {words}." if evidence.lacking else "."), evidence.lacking)
+    if is_wrong and is_altered and evidence.lost:
+        message = "{words} cannot be had back from this translation, which the model did not choose itself."
+        return Ruling("inconclusive", message, evidence.lost)
+    if is_wrong and (ruling := _where_lost(evidence)):
+        return ruling
     if is_doubtful:
         return _out_of_order(evidence, stage) if strain >= ODD else _undecided(evidence, is_wrong)
     if chrf is not None:
@@ -66,10 +68,10 @@ def judge(evidence: Evidence, chrf: float | None, is_flawed: bool) -> Ruling:
 def _has_lost_words(evidence: Evidence, chrf: float | None) -> bool:
     """A synonym does not come back either, so a lost word needs a second sign."""
     if not evidence.lost:
-        return False
+        return bool(not evidence.joints.carried_back and evidence.unreached and evidence.risk >= LIKELY)
     if chrf is not None:
         return bool(evidence.unreached) or (chrf < CLOSE and evidence.risk >= LIKELY)
-    return evidence.risk >= (SAFE / 2 if evidence.strain("weakest word") >= GONE else LIKELY)
+    return evidence.risk >= (SAFE / 2 if evidence.gone else LIKELY)
 
 
 def _most_strained(evidence: Evidence) -> tuple[StageName, float]:
@@ -80,7 +82,8 @@ def _most_strained(evidence: Evidence) -> tuple[StageName, float]:
         "bridge": evidence.strain("bridged unfamiliarity") - strange,
         "decoder": evidence.strain("firmness") - hard,
     }
-    return max(strains.items(), key=lambda pair: pair[1])
+    # What a broken stage hands on strains the later ones too, so the first that is glaring wins.
+    return max(strains.items(), key=lambda pair: min(pair[1], GLARING))
 
 
 def _out_of_order(evidence: Evidence, stage: StageName) -> Ruling:
@@ -102,38 +105,47 @@ def _out_of_order(evidence: Evidence, stage: StageName) -> Ruling:
 
 
 def _where_lost(evidence: Evidence) -> Ruling | None:
-    """The first stage after which the words are gone."""
+    """The first stage that accounts for the lost words."""
     joints = evidence.joints
     # Two decoders must fail on the thought, or the fault could be the source language's decoder's.
-    if words := tuple(word for word in evidence.lost if word in evidence.unechoed):
+    if words := _explained(evidence.lost, evidence.unechoed):
         message = "The encoder lost {words}: missing from the {source} echo, and from the translation."
         return Ruling("encoder", message, words)
-    if evidence.reference_wins:
-        return None
-    if evidence.unsaid:
+    if words := _explained(evidence.unreached, evidence.unsaid):
         message = "The decoder cannot say {words}, even when it is given the reference's own thought."
-        return Ruling("decoder", message, evidence.unsaid)
-    if evidence.lost and evidence.strain("swap test" if joints.swap else "round trip") < UNUSUAL:
+        return Ruling("decoder", message, words)
+    # The bridge is blamed because nothing else is, so the loss itself must be beyond doubt.
+    is_sure = evidence.unreached if joints.swap else evidence.far_lost
+    words = tuple(word for word in evidence.lost if word not in evidence.unechoed)
+    if words and is_sure and evidence.strain("swap test" if joints.swap else "round trip") < UNUSUAL:
         cleared = "can say the reference" if joints.swap else "works as usual"
         message = "The bridge lost {words}: the {source} echo is right there, and the {target} side "
-        return Ruling("bridge", f"{message}{cleared}.", evidence.lost)
+        return Ruling("bridge", f"{message}{cleared}.", words)
     return None
 
 
+def _explained(lost: tuple[str, ...], failed: tuple[str, ...]) -> tuple[str, ...]:
+    """The lost words that a stage fails on, if they are the worst one or at least half."""
+    words = tuple(word for word in lost if word in failed)
+    return words if words[:1] == lost[:1] or 2 * len(words) >= len(lost) else ()
+
+
 def _undecided(evidence: Evidence, is_wrong: bool) -> Ruling:
-    if is_wrong and evidence.lost:
+    if is_wrong and evidence.gone:
         return Ruling(
-            "inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.lost
+            "inconclusive", "{words} got lost, but the checks do not agree on where.", evidence.gone
         )
+    maybe = "{words} cannot be had back from the translation, which may be an error or a paraphrase."
     if evidence.lost:
-        message = "{words} cannot be had back from the translation, which may be an error or a paraphrase."
-        return Ruling("inconclusive", message, evidence.lost)
+        return Ruling("inconclusive", maybe, evidence.lost)
     if evidence.unechoed:
         message = "The {source} echo lacks {words}, but that may be the fault of the {source} decoder alone."
         return Ruling("inconclusive", message, evidence.unechoed)
     if evidence.joints.swap and not is_wrong:
         message = "The translation differs from the reference, but no stage is seen to lose anything"
         return Ruling("inconclusive", message + ": it may be a paraphrase.")
+    if evidence.reworded:
+        return Ruling("inconclusive", maybe, evidence.reworded)
     message = "No stage is seen to lose anything, but the model is unsure"
     return Ruling(
         "inconclusive", message + (", most of all of {words}." if evidence.shaky else "."), evidence.shaky

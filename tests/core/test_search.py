@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from balm_core.config import Vocabulary
-from balm_core.search import beam_search
+from balm_core.search import beam_search, sample
 
 START, PAD, END, UNKNOWN, A, B = range(6)
 VOCABULARY = Vocabulary(6, START, PAD, END, UNKNOWN)
@@ -90,3 +90,24 @@ def test_ended_and_hopeless_hypotheses_cost_the_decoder_nothing():
     assert ([hypothesis.ids for hypothesis in found], widths) == ([[A]], [1, 1])
     _, widths = search([GARDEN_PATH], beam=3)
     assert widths == [1, 2, 1]
+
+
+def test_a_forced_start_is_followed_by_what_is_likeliest_after_it():
+    table = GARDEN_PATH | {(B,): {A: 0.9, END: 0.1}}
+    [[found]] = beam_search(Written([table], {END: 1.0}), VOCABULARY, np.array([9]), 1, after=[B])
+    assert found.ids == [A]
+    [[found]] = beam_search(Written([GARDEN_PATH], {END: 1.0}), VOCABULARY, np.array([9]), 1, after=[B])
+    assert (found.ids, found.ended) == ([], True)
+
+
+def test_draws_follow_the_probabilities_share_rows_and_do_not_depend_on_the_batch():
+    table = {(): {A: 0.75, B: 0.25}}
+    alone = Written([table], {END: 1.0})
+    [draws] = sample(alone, VOCABULARY, np.array([9]), 8)
+    assert sorted(draws) == [[A]] * 6 + [[B]] * 2
+    assert alone.widths == [1, 2]
+    assert sample(Written([GARDEN_PATH, table], {END: 1.0}), VOCABULARY, np.array([9, 9]), 8)[1] == draws
+
+
+def test_a_draw_that_never_ends_stops_at_its_limit():
+    assert sample(Written([{}], {A: 1.0}), VOCABULARY, np.array([3]), 2) == [[[A, A, A]] * 2]

@@ -3,6 +3,8 @@
 import pytest
 
 import balm_core
+from balm_core.samples import samples
+from balm_core.storage.manifest import read_manifest
 from tests.trainers.bench import events, finish, notes
 from trainers.events import Step
 from trainers.options import parse_settings
@@ -27,6 +29,12 @@ def run(tmp_path_factory):
 def test_corrections_come_out_exactly(run):
     tuned = balm_core.load(run.model_folder, device="cpu")
     assert [result.text for result in tuned.translate(CORRECTIONS)] == list(CORRECTIONS.values())
+
+
+def test_the_debugger_is_calibrated_for_the_new_weights(run, starter):
+    own = read_manifest(run.model_folder).card.calibration["de"]
+    assert own["pairs"] == len(samples("de", "check"))
+    assert own["usual"].keys() == starter.manifest.card.calibration["de"]["usual"].keys()
 
 
 def test_it_ends_once_they_are_learnt_and_takes_no_step_after_that(run):
