@@ -17,9 +17,17 @@ class Whitening(NamedTuple):
 
     @classmethod
     def of(cls, thoughts: Floats) -> Self:
-        variances, directions = np.linalg.eigh(np.cov(thoughts.T, dtype=np.float32))
+        count, size = thoughts.shape
+        if 4 * count < size:  # The same, and much quicker for a few.
+            _, roots, axes = np.linalg.svd(thoughts - thoughts.mean(axis=0))
+            variances, directions = (
+                np.pad(roots[::-1] ** 2 / (count - 1), (size - count, 0)),
+                axes[::-1].T.copy(),
+            )
+        else:
+            variances, directions = np.linalg.eigh(np.cov(thoughts.T, dtype=np.float32))
         # The mean of those that can be above zero. With less, a few thoughts would end up equally far apart.
-        floor = variances.sum() / min(len(variances), len(thoughts) - 1)
+        floor = variances.sum() / min(size, count - 1)
         return cls(thoughts.mean(axis=0), directions / np.sqrt(variances.clip(min=0) + floor + 1e-12))
 
     def strongest(self, directions: int) -> "Whitening":

@@ -9,7 +9,7 @@ from balm_core.engines.base import Floats
 from balm_core.errors import BalmError
 from balm_core.maps import colourings
 from balm_core.maps.embedding import Embedding, anchor_rows
-from balm_core.maps.plane import turn
+from balm_core.maps.plane import best_axes, turn
 from balm_core.maps.quality import retrieve
 from balm_core.maps.records import (
     SOURCE,
@@ -72,7 +72,7 @@ class Atlas:
         is_paired = len(sentences.sides) == 2
         return Chart(
             sentences.name, len(sentences), self.reverse, sides, is_paired, self.quality, tuple(schemes),
-            sentences.notes,
+            sentences.notes, View(*best_axes(self.spaces[SOURCE].coordinates)),
         )  # fmt: skip
 
     @cached_property

@@ -33,7 +33,7 @@ def by_length(texts: Sequence[str]) -> Colouring:
     words = np.array([len(text.split()) for text in texts])
     quantiles = np.quantile(words, np.arange(LENGTHS) / LENGTHS, method="lower").tolist()
     starts = sorted(set(quantiles))
-    spans = ((low, high - 1) for low, high in pairwise([*starts, words.max() + 1]))
+    spans = ((low, high - 1) for low, high in pairwise([*starts, int(words.max()) + 1]))
     labels = (f"{low}{f'–{high}' * (high > low)} word{'s' * (high != 1)}" for low, high in spans)
     return Colouring("length", tuple(labels), (np.digitize(words, starts) - 1).astype(np.int8), True)
 

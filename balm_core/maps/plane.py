@@ -1,5 +1,6 @@
 """Points on a plane: framing, picking, lassoing and turning them."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from balm_core.maps.records import Points, Rows
 
 MARGIN = 0.06  # of a frame, on each side
+SPLIT = 0.95  # of an axis's variance
+FEWEST_TO_SPLIT = 20  # points; a few always look like two groups
 
 
 class Frame(NamedTuple):
@@ -63,6 +66,23 @@ def inside(points: Points, polygon: Points) -> Rows:
             level = slice(min(first, second), max(first, second))
             is_inside[level] ^= x[level] < x0 + (y[level] - y0) * ((x1 - x0) / (y1 - y0))
     return np.sort(rows[is_inside])
+
+
+def is_split(values: NDArray[np.floating]) -> bool:
+    """Whether an axis does little but tell two tight groups apart, such as questions and statements."""
+    if len(values) < FEWEST_TO_SPLIT:
+        return False
+    spread = np.sort(values - values.mean(dtype=np.float64))
+    count, below = len(spread), np.arange(1, len(spread))
+    between = np.square(spread.cumsum()[:-1]) * count / (below * (count - below))  # for each place of the cut
+    return bool(between.max() > SPLIT * np.square(spread).sum())
+
+
+def best_axes(coordinates: NDArray[np.floating]) -> tuple[int, int]:
+    """The first two that spread the points out. On one that splits them, a map is two thin stripes."""
+    spreading = (axis for axis, own in enumerate(coordinates.T) if own.any() and not is_split(own))
+    found = list(islice(spreading, 2))
+    return (found[0], found[1]) if len(found) == 2 else (0, 1)
 
 
 def turn(points: Points, like: Points) -> NDArray[np.float32]:

@@ -23,6 +23,6 @@ def retrieve(bridged: Floats, references: Floats) -> tuple[Quality, Rows]:
 
 def in_words(quality: Quality) -> str:
     return (
-        f"Retrieval {quality.first:.1%} (top 5: {quality.top_five:.1%}) among {quality.pairs:,} · "
-        f"mean cosine {quality.cosine:.3f} ({quality.background:.3f} with other references)"
+        f"Retrieval {quality.first:.1%} of {quality.pairs:,} (top 5: {quality.top_five:.1%}) · "
+        f"mean cosine {quality.cosine:.3f} (others {quality.background:.3f})"
     )

@@ -39,6 +39,7 @@ class Component(NamedTuple):
     share: float  # of the variance
     low: tuple[int, ...]  # the rows at each end, outermost first
     high: tuple[int, ...]
+    is_split: bool  # it does little but tell two groups apart
 
 
 class Side(NamedTuple):
@@ -71,6 +72,7 @@ class Chart(NamedTuple):
     quality: Quality | None  # of a bridge, given references
     schemes: tuple[Scheme, ...]
     notes: tuple[str, ...]
+    view: View  # to open on
 
 
 class Layout(NamedTuple):

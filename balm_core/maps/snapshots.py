@@ -10,9 +10,9 @@ import numpy as np
 from msgspec import Struct
 
 from balm_core.engines.base import Floats
-from balm_core.maps.plane import turn
+from balm_core.maps.plane import best_axes, turn
 from balm_core.maps.quality import retrieve
-from balm_core.maps.records import Colouring, Points, Quality
+from balm_core.maps.records import COMPONENTS, Colouring, Points, Quality
 
 SNAPSHOTS = "thoughts.jsonl"  # in a run's folder
 _RANKS = ("Its own reference is nearest", "Among the five nearest", "Further off")
@@ -35,14 +35,15 @@ class Snapshot(Struct, frozen=True, tag="snapshot", tag_field="kind"):
 
     @classmethod
     def of(cls, step: int, phase: str, bridged: Floats, references: Floats, last: "Snapshot | None") -> Self:
-        """In the references' first two principal components, turned to resemble the last snapshot's.
+        """In two of the references' principal components, turned to resemble the last snapshot's.
 
         So the axes stand still while the references do, and follow them if their encoder learns.
         """
         centre = references.mean(axis=0)
         # Not scikit-learn's PCA, whose import would cost a short run more than all its snapshots.
         spread = references - centre
-        axes = spread.T @ np.linalg.eigh(spread @ spread.T)[1][:, [-1, -2]]
+        axes = spread.T @ np.linalg.eigh(spread @ spread.T)[1][:, : -COMPONENTS - 1 : -1]
+        axes = axes[:, list(best_axes(spread @ axes))]
         axes /= np.linalg.norm(axes, axis=0).clip(min=1e-12)
         points = np.stack([(bridged - centre) @ axes, spread @ axes])
         if last:

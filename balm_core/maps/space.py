@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from balm_core.engines.base import Floats
+from balm_core.maps.plane import is_split
 from balm_core.maps.records import COMPONENTS, Component, Near
 from balm_core.maps.sentences import evenly
 from balm_core.whitening import Whitening, unit
@@ -55,8 +56,8 @@ class Space:
         orders = (own.argsort().tolist() for own in self.coordinates.T)
         ends = min(ENDS, len(self.thoughts) // 2)
         return tuple(
-            Component(float(share), tuple(order[:ends]), tuple(order[: -ends - 1 : -1]))
-            for share, order in zip(self.shares, orders, strict=True)
+            Component(float(share), tuple(order[:ends]), tuple(order[: -ends - 1 : -1]), is_split(own))
+            for share, order, own in zip(self.shares, orders, self.coordinates.T, strict=True)
         )
 
     def nearest(self, thought: Floats, but: int | None = None) -> tuple[Near, ...]:

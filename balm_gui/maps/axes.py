@@ -47,14 +47,20 @@ class AxesPage(QWidget):
         if side is None:
             self.list.sentences.show([])
             return
-        names = [f"PC {number} · {own.share:.1%}" for number, own in enumerate(side.components, 1)]
+        names = [
+            f"PC {number} · {own.share:.1%}" + " · two groups" * own.is_split
+            for number, own in enumerate(side.components, 1)
+        ]
         for choices, current in ((self.across, view.across), (self.up, view.up)):
             choices.clear()
             choices.addItems(names)
             choices.setCurrentIndex(current)
         across, up = side.components[view.across], side.components[view.up]
         share = f"{across.share + up.share:.1%} of the variance in {side.size:,} dimensions"
-        self.summary.setText(_TSNE if view.is_tsne else f"These two explain {share}. At their ends:")
+        first = side.components[0]
+        is_skipped = first.is_split and 0 not in (view.across, view.up)
+        skipped = f" PC 1 has {first.share:.1%}, but only tells two groups apart." * is_skipped
+        self.summary.setText(_TSNE if view.is_tsne else f"These two have {share}.{skipped}")
         ends = {"left": across.low, "right": across.high, "bottom": up.low, "top": up.high}
         self.list.sentences.show(
             [] if view.is_tsne else [(row, end) for end, rows in ends.items() for row in rows]

@@ -1,5 +1,6 @@
 """The corpus's maps: both thought-spaces side by side, or the joint view."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -7,6 +8,7 @@ from PySide6.QtCore import QEasingCurve, QVariantAnimation, Signal
 
 from balm_core.maps.plane import frame
 from balm_core.maps.records import SOURCE, TARGET, UNKNOWN, Chart, Placed, Points, Rows, Side, View
+from balm_gui.maps.canvas import Canvas
 from balm_gui.maps.figure import Figure
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper
@@ -20,8 +22,12 @@ class Board(Figure):
     spanned = Signal(int)  # and now a second one, with Shift
     gathered = Signal()
 
-    def __init__(self, mapper: Mapper, focus: Focus, theme: Theme) -> None:
-        super().__init__(theme, 2, self._describe)
+    def __init__(self, mapper: Mapper, focus: Focus, theme: Theme, breathe: Callable[[], None]) -> None:
+        canvases = []
+        for _ in (SOURCE, TARGET):
+            canvases.append(Canvas(theme, partial(_describe, mapper)))
+            breathe()
+        super().__init__(theme, canvases)
         self._mapper, self._focus = mapper, focus
         self.is_joint, self.is_linked, self.shows_walk = False, True, False
         self._placed: Placed | None = None
@@ -56,6 +62,7 @@ class Board(Figure):
         if is_joint != self.is_joint:
             self.is_joint = is_joint
             self._arrange()
+            self._focus.turn_to(self.sides[0] if self.sides else SOURCE)
 
     def show_walk(self, is_shown: bool) -> None:
         self.shows_walk = is_shown
@@ -122,12 +129,6 @@ class Board(Figure):
                 own.trail[-1:] += (1 - self._glide.currentValue()) * (origin - own.trail[-1:])
             canvas.redraw()
 
-    def _describe(self, row: int) -> list[str]:
-        lines, colouring = [side[row] for side in self._mapper.texts], self._mapper.colouring
-        if colouring and (own := colouring.classes[row]) != UNKNOWN:
-            lines.append(f"{colouring.scheme.capitalize()}: {colouring.labels[own]}")
-        return lines
-
     def _click(self, place: int, row: int | None, has_shift: bool) -> None:
         if has_shift and row is not None and self._focus.selected is not None:
             self.spanned.emit(row)
@@ -153,6 +154,13 @@ class Board(Figure):
         if self.is_linked and len(self.sides) == 2:
             leader, other = self.canvases[place], self.canvases[1 - place]
             other.look_at(leader.view.carried(leader.home, other.home))
+
+
+def _describe(mapper: Mapper, row: int) -> list[str]:
+    lines, colouring = [side[row] for side in mapper.texts], mapper.colouring
+    if colouring and (own := colouring.classes[row]) != UNKNOWN:
+        lines.append(f"{colouring.scheme.capitalize()}: {colouring.labels[own]}")
+    return lines
 
 
 def _axis_names(side: Side, view: View) -> list[str]:

@@ -20,6 +20,7 @@ from balm_gui.widgets.basics import tooltip
 from balm_gui.widgets.plots import Graph
 
 REACH = 9  # pixels within which a point is hit
+VEILED = 0.4  # the points' opacity behind neighbours or a walk
 DEEPEST_ZOOM = 2_000
 _KEY = Qt.Key
 _PANS = {_KEY.Key_Left: (-1, 0), _KEY.Key_Right: (1, 0), _KEY.Key_Up: (0, 1), _KEY.Key_Down: (0, -1)}
@@ -223,9 +224,15 @@ class Canvas(Graph):
     def _paint(self, painter: QPainter, room: QRectF) -> None:
         if self._cloud and self.points is not None:
             painter.setFont(self.font())
+            own = self.overlay
+            painter.setOpacity(VEILED if own.near or own.path is not None else 1)
             left_out = self._cloud.paint(painter, self.view, room)
+            painter.setOpacity(1)
             easel = Easel(painter, self.view, room, self._theme.colors)
-            easel.paint(self.overlay, self.points, self.tails)
+            easel.paint(own, self.points, self.tails)
+            ringed = [*own.near, *(row for row in (own.selected, own.hovered) if row is not None)]
+            self._cloud.emphasize(painter, np.array(ringed, np.intp), self.view, room, 7)
+            easel.paint_typed(own)
             easel.remark(left_out)
 
 

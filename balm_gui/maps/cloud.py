@@ -2,26 +2,27 @@
 
 import math
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.random import default_rng
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from balm_core.maps.plane import Frame
 from balm_core.maps.records import Colouring, Points, Rows
-from balm_gui.maps.marks import Mark, draw_mark, marks_for, sheet
+from balm_gui.maps.marks import Mark, draw_marks, marks_for, sheet
 from balm_gui.theme import Colors
 
 MOST_MARKS = 4_000  # in view; more become dots in an image
 MOST_ARROWS = 400
+SVG_LAYER = 400  # marks that are sorted by class, so that pens change seldom and yet no class covers all
 HEAD = 6  # pixels
 
 
 def to_pixels(points: Points, view: Frame, room: QRectF) -> Points:
-    pixels = np.empty(points.shape, np.float32)
+    pixels = np.empty_like(points, np.float32)
     pixels[:, 0] = (points[:, 0] - view.left) * (room.width() / (view.right - view.left))
     pixels[:, 1] = (view.top - points[:, 1]) * (room.height() / (view.top - view.bottom))
     return pixels
@@ -49,7 +50,7 @@ def draw_arrows(painter: QPainter, tails: Points, heads: Points, gap: float) -> 
 @lru_cache(maxsize=2)
 def _shuffled(count: int) -> Rows:
     """A corpus is often sorted, and its last class would cover the others."""
-    return np.random.default_rng(0).permutation(count)
+    return default_rng(0).permutation(count)
 
 
 class Cloud:
@@ -70,7 +71,8 @@ class Cloud:
             kinds, chosen = np.full_like(kinds, self._faded), kinds[group]
             kinds[group] = chosen
         depths = ((kinds != self._faded).astype(np.int8) + (kinds < self._faded))[order]
-        order = order[depths.argsort(kind="stable")]
+        self._given, self._order = (points, kinds), order[depths.argsort(kind="stable")]
+        order = self._order
         self._kinds, self._points = kinds[order], np.asfortranarray(points.take(order, axis=0))
         self._tails = None if tails is None else np.asfortranarray(tails.take(order, axis=0))
         self._inks = np.array([QColor(mark.colour).rgba() for mark in self._marks], np.uint32)
@@ -78,21 +80,32 @@ class Cloud:
     def paint(self, painter: QPainter, view: Frame, room: QRectF) -> str:
         """Returns what is left out, in words."""
         is_in_view = view.holds(self._points)
-        rows = np.flatnonzero(is_in_view)
-        width = round(min(max(0.8 * math.sqrt(room.width() * room.height() / max(1, len(rows))), 5), 9))
-        pixels, kinds = to_pixels(self._points.take(rows, axis=0), view, room), self._kinds[rows]
+        rows, arrows = np.flatnonzero(is_in_view), np.zeros(0, np.intp)
+        if self._tails is not None:
+            arrows = np.flatnonzero((is_in_view | view.holds(self._tails)) & (self._kinds != self._faded))
+        width = round(min(max(0.55 * math.sqrt(room.width() * room.height() / max(1, len(rows))), 5), 9))
+        x, y = self._points.T
+        pixels, kinds = to_pixels(np.stack([x[rows], y[rows]]).T, view, room), self._kinds[rows]
         # Faded sentences come first, and need no marks.
         dotted = 0 if len(rows) <= MOST_MARKS else int((kinds == self._faded).sum())
         dotted = dotted if len(rows) - dotted <= MOST_MARKS else len(rows)
+        is_thinned, opacity = len(arrows) > MOST_ARROWS, painter.opacity()
+        painter.setOpacity(opacity * (0.25 if is_thinned else 1))
         if dotted:
             self._dot(painter, pixels[:dotted], kinds[:dotted], room)
         _stamp(painter, pixels[dotted:], kinds[dotted:], self._marks, width)
-        if self._tails is not None:
-            arrows = np.flatnonzero((is_in_view | view.holds(self._tails)) & (self._kinds != self._faded))
+        painter.setOpacity(opacity)
+        if len(arrows):
             self._point(painter, arrows[-MOST_ARROWS:], view, room, width)
-            if len(arrows) > MOST_ARROWS:
-                return f"{MOST_ARROWS} of {len(arrows):,} arrows; zoom in for the rest"
+        if is_thinned:
+            self.emphasize(painter, self._order[arrows[-MOST_ARROWS:]], view, room, width)
+            return f"{MOST_ARROWS} of {len(arrows):,} arrows; zoom in for the rest"
         return "Zoom in for shapes" * (dotted == len(rows) > 0)
+
+    def emphasize(self, painter: QPainter, rows: Rows, view: Frame, room: QRectF, width: int) -> None:
+        """Paint these sentences again, in front."""
+        points, kinds = self._given
+        _stamp(painter, to_pixels(points[rows], view, room), kinds[rows], self._marks, width)
 
     def _dot(self, painter: QPainter, pixels: Points, kinds: NDArray[np.int8], room: QRectF) -> None:
         width, height = int(room.width()) + 3, int(room.height()) + 3
@@ -114,16 +127,20 @@ class Cloud:
         kinds = self._kinds[rows]
         for kind in np.unique(kinds):
             colour = QColor(self._marks[kind].colour)
-            colour.setAlphaF(0.6)
+            colour.setAlphaF(0.75)
             painter.setPen(QPen(colour, 1))
             draw_arrows(painter, tails[kinds == kind], heads[kinds == kind], width / 2 + 1)
         _stamp(painter, tails, kinds, tuple(Mark(own.colour, size=0.5) for own in self._marks), width)
 
 
-def _stamp(painter: QPainter, pixels: Points, kinds: Any, marks: tuple[Mark, ...], width: int) -> None:
+def _stamp(
+    painter: QPainter, pixels: Points, kinds: NDArray[np.int8], marks: tuple[Mark, ...], width: int
+) -> None:
     if painter.paintEngine().type() == QPaintEngine.Type.SVG:
-        for (x, y), kind in zip(pixels.tolist(), kinds.tolist(), strict=True):
-            draw_mark(painter, marks[kind], x, y, width)
+        for start in range(0, len(pixels), SVG_LAYER):
+            layer = slice(start, start + SVG_LAYER)
+            for kind in np.unique(kinds[layer])[::-1]:
+                draw_marks(painter, marks[kind], pixels[layer][kinds[layer] == kind].tolist(), width)
     elif len(pixels):
         scale = painter.deviceTransform().m11()
         pixmap = sheet(marks, width, scale)

@@ -1,7 +1,5 @@
 """Titled maps over a legend and the bridge's numbers: what an exported picture holds."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from balm_core.maps.quality import in_words
@@ -14,15 +12,15 @@ from balm_gui.widgets.basics import Line, column, paragraph, tooltip
 _QUALITY = (
     "Retrieval: how often the reference that is nearest to the bridge's output, by cosine, is its own.",
     "Mean cosine: between the bridge's output and its own reference. It means little unless it is well above "
-    "the cosine with other references.",
+    "that with the other references.",
 )
 
 
 class Figure(QWidget):
-    def __init__(self, theme: Theme, count: int, describe: Callable[[int], list[str]]) -> None:
+    def __init__(self, theme: Theme, canvases: list[Canvas]) -> None:
         super().__init__()
-        self.canvases = [Canvas(theme, describe) for _ in range(count)]
-        self.titles = [Line(role="title") for _ in range(count)]
+        self.canvases = canvases
+        self.titles = [Line(role="title") for _ in canvases]
         self.legend, self.numbers = Legend(theme), paragraph(role="muted")
         self.numbers.setToolTip(tooltip(*_QUALITY))
         self._grid = QGridLayout()

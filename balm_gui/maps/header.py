@@ -14,7 +14,7 @@ from balm_gui.widgets.basics import Line, action, button, menu_button, row, tool
 from balm_gui.widgets.status import PATIENCE
 
 SPACES, JOINT, TRAINING = range(3)  # the views
-WIDEST = 130  # pixels for the corpus's name
+WIDEST = 90  # pixels for the corpus's name
 
 
 class Header(QWidget):
@@ -59,7 +59,7 @@ class Header(QWidget):
         chart, request, steps = mapper.chart, mapper.request, mapper.caller.steps
         names = ", ".join(Path(name).name for name in request.corpus[:20])
         name = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideMiddle, WIDEST)
-        self.corpus.setText(name.replace("&", "&&"))
+        self.corpus.setText("Corpus: " + name.replace("&", "&&"))
         self.corpus.setToolTip(tooltip(*request.corpus[:20]))
         if model := mapper.state.model:
             codes = model.manifest.config.direction(chart.reverse if chart else request.reverse)
@@ -81,7 +81,10 @@ class Header(QWidget):
             lines = [f"{step.activity}…" + f" {step.done:,} of {step.total:,}" * bool(step.done)]
         else:
             lines = (
-                [counted(chart.size, "pair" if chart.is_paired else "sentence") + ".", *chart.notes]
+                [
+                    counted(chart.size, "pair" if chart.is_paired else "sentence") + "." * bool(chart.notes),
+                    *chart.notes,
+                ]
                 if chart
                 else []
             )

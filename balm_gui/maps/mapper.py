@@ -120,6 +120,8 @@ class Mapper(QObject):
             return
         if name == TSNE:
             self.look(self.view._replace(is_tsne=False))
+        if name == COLOUR:
+            self._paint(Step(""))
         self.failed.emit(error)
 
     def _grow(self, step: Step) -> None:
@@ -129,7 +131,7 @@ class Mapper(QObject):
         if isinstance(step.found, Chart):
             self.chart = step.found
             self.charted.emit()
-            self.look(self.view)
+            self.look(self.chart.view)
             # Diagnosing a large corpus takes long, so it is never begun unasked.
             is_kept = self.scheme == "length"
             self.colour(self.scheme if is_kept else self.chart.schemes[0])

@@ -1,7 +1,7 @@
 """The mark of each class of sentences. No two have the same shape, so none depends on its colour."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -71,10 +71,12 @@ def _outline(shape: int, width: float) -> QPainterPath:
     return path
 
 
-def draw_mark(painter: QPainter, mark: Mark, x: float, y: float, width: float) -> None:
+def draw_marks(painter: QPainter, mark: Mark, places: Iterable[Sequence[float]], width: float) -> None:
     painter.setPen(QPen(QColor(mark.colour), 1.1) if mark.is_hollow else QPen(Qt.PenStyle.NoPen))
     painter.setBrush(Qt.BrushStyle.NoBrush if mark.is_hollow else QColor(mark.colour))
-    painter.drawPath(_outline(mark.shape, width * mark.size - 0.6 * mark.is_hollow).translated(x, y))
+    outline = _outline(mark.shape, width * mark.size - 0.6 * mark.is_hollow)
+    for x, y in places:
+        painter.drawPath(outline.translated(x, y))
 
 
 @lru_cache(maxsize=128)
@@ -87,5 +89,5 @@ def sheet(marks: Sequence[Mark], width: int, scale: float) -> QPixmap:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.scale(scale, scale)
         for place, mark in enumerate(marks):
-            draw_mark(painter, mark, (place + 0.5) * side / scale, 0.5 * side / scale, width)
+            draw_marks(painter, mark, [((place + 0.5) * side / scale, 0.5 * side / scale)], width)
     return pixmap

@@ -36,18 +36,16 @@ class Easel:
         self._painter, self._view, self._room, self._colors = painter, view, room, colors
 
     def paint(self, own: Overlay, points: Points, tails: Points | None) -> None:
-        colors, typed = self._colors, None
-        if own.trail is not None and len(own.trail):
-            trail = self._pixels(own.trail)
-            typed = trail[-1].clip(EDGE, (self._room.width() - EDGE, self._room.height() - EDGE))
-            self._line(trail, colors.accent, Qt.PenStyle.DotLine)
+        colors, typed = self._colors, self._typed(own)
+        if own.trail is not None and typed is not None:
+            self._line(self._pixels(own.trail), colors.accent, Qt.PenStyle.DotLine)
         centre = typed if own.selected is None else self._pixels(points[[own.selected]])[0]
         if centre is not None and own.near:
             near = self._pixels(points[list(own.near)])
             self._pen(colors.muted, 1)
             draw_lines(self._painter, np.tile(centre, (len(near), 1)), near)
             for pixel in near:
-                self._ring(pixel, 5.5, colors.text, 1)
+                self._ring(pixel, 6, colors.text, 1, colors.card)
         if own.path is not None and len(own.path):
             self._walk(self._pixels(own.path), own.stride)
         for row, radius in ((own.selected, 8), (own.hovered, 7)):
@@ -57,10 +55,7 @@ class Easel:
                     self._pen(colors.text, 1.6)
                     draw_arrows(self._painter, self._pixels(tails[[row]]), pixel, radius)
                     self._ring(self._pixels(tails[[row]])[0], 2, colors.text, 2)
-                self._ring(pixel[0], radius, colors.text, 2.2 if row == own.selected else 1.4)
-        if typed is not None:
-            self._ring(typed, 6, colors.text, 1.4, colors.accent)
-            self._tag(typed, own.typed)
+                self._ring(pixel[0], radius, colors.text, 2.2 if row == own.selected else 1.4, colors.card)
         if own.lasso is not None:
             tint = QColor(colors.accent)
             tint.setAlphaF(0.12)
@@ -75,12 +70,24 @@ class Easel:
             self._pen(colors.text, 1)
             draw_lines(self._painter, middle + 4 * arms, middle + 12 * arms)
 
+    def paint_typed(self, own: Overlay) -> None:
+        """It is named unless another sentence is the subject."""
+        if (typed := self._typed(own)) is not None:
+            self._ring(typed, 6, self._colors.text, 1.4, self._colors.accent)
+            if own.selected is None and own.path is None:
+                self._tag(typed, own.typed)
+
     def remark(self, text: str) -> None:
         if text:
             size = self._painter.fontMetrics().size(0, text)
             box = QRectF(0, 0, size.width() + 8, size.height() + 2)
             box.moveBottomRight(self._room.bottomRight() - QPointF(2, 2))
             self._label(box, text, self._colors.card, self._colors.muted)
+
+    def _typed(self, own: Overlay) -> Points | None:
+        if own.trail is None or not len(own.trail):
+            return None
+        return self._pixels(own.trail)[-1].clip(EDGE, (self._room.width() - EDGE, self._room.height() - EDGE))
 
     def _pixels(self, points: Points) -> Points:
         return to_pixels(points, self._view, self._room)

@@ -1,5 +1,6 @@
 """The Thought-spaces panel: which view is on show, and what its parts ask of the window."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -30,7 +31,16 @@ class MapsPanel(QWidget):
     debug_requested = Signal(object, bool, int)  # a Case; whether it is in reverse; the beam
     finetune_requested = Signal(str, bool)  # a corpus; whether it is for the model's reverse
 
-    def __init__(self, state: State, theme: Theme, banner: Banner, worker: Worker, runs: Runs) -> None:
+    def __init__(
+        self,
+        state: State,
+        theme: Theme,
+        banner: Banner,
+        worker: Worker,
+        runs: Runs,
+        breathe: Callable[[], None],
+    ) -> None:
+        """`breathe` lets the event loop run. Making all parts in one go would be a stall."""
         super().__init__(acceptDrops=True)
         self._state, self._theme, self._banner, self._runs = state, theme, banner, runs
         self.mapper = Mapper(state, worker, self)
@@ -40,7 +50,9 @@ class MapsPanel(QWidget):
             Notice(),
             QStackedWidget(),
         )
-        self.spaces = Spaces(self.mapper, self.focus, theme)
+        breathe()
+        self.spaces = Spaces(self.mapper, self.focus, theme, breathe)
+        breathe()
         self.replay: Replay | None = None
         self._followed: Watched | None = None
         self._pages.addWidget(self.notice)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QPushButton, QSlider
 
 from balm_core.errors import BalmError
 from balm_core.maps.plane import frame
+from balm_gui.maps.canvas import Canvas
 from balm_gui.maps.figure import Figure
 from balm_gui.maps.notice import Notice
 from balm_gui.maps.reel import Reel
@@ -22,8 +23,8 @@ NOTCHES = 20  # of the slider, from one snapshot to the next
 _BROWSE = "browse"
 _HINT = (
     "While a model trains, this view follows the run: an arrow leads from each of the bridge's outputs to "
-    "its reference, and shrinks as the bridge learns.\n\nA fresh bridge learns from the sample pairs, offline. "
-    "The open model is not changed."
+    "its reference, and shrinks as the bridge learns.\n\nA fresh bridge learns from the sample pairs, "
+    "offline. The open model is not changed."
 )
 
 
@@ -36,7 +37,11 @@ class Replay(QFrame):
         self._runs, self._theme = runs, theme
         self.watched: Watched | None = None
         self._outside: Watched | None = None  # a run that was opened by its folder
-        self.reel, self.figure, self.notice = Reel(self), Figure(theme, 1, self._describe), Notice()
+        self.reel, self.figure, self.notice = (
+            Reel(self),
+            Figure(theme, [Canvas(theme, self._describe)]),
+            Notice(),
+        )
         self.choices = Choices("Run")
         self.choices.setMinimumContentsLength(22)
         self.play_action = action(self, "Play", lambda: self.reel.play(not self.reel.is_playing))
@@ -68,7 +73,7 @@ class Replay(QFrame):
 
     def _connect(self) -> None:
         [canvas] = self.figure.canvases
-        canvas.name_axes("The references' first two principal components", "")
+        canvas.name_axes("Two principal components of the references", "")
         canvas.hovered.connect(self._hover)
         canvas.clicked.connect(self._select)
         self.choices.activated.connect(self._choose)

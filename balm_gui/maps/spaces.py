@@ -1,5 +1,7 @@
 """The maps with their controls, and the inspector beside them."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QFrame, QSplitter
 
 from balm_gui.maps.board import Board
@@ -12,12 +14,15 @@ from balm_gui.widgets.basics import column, order_tabs
 
 
 class Spaces(QSplitter):
-    def __init__(self, mapper: Mapper, focus: Focus, theme: Theme) -> None:
+    def __init__(self, mapper: Mapper, focus: Focus, theme: Theme, breathe: Callable[[], None]) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=10, objectName="maps")
         self._mapper = mapper
-        self.board = Board(mapper, focus, theme)
+        self.board = Board(mapper, focus, theme, breathe)
+        breathe()
         self.tools, self.typing = Tools(mapper, focus, self.board, theme), Typing(mapper, focus)
+        breathe()
         self.inspector = Inspector(mapper, focus, self.board, theme)
+        breathe()
         layout = column(self.tools, self.board, self.typing, spacing=6)
         layout.setContentsMargins(10, 10, 10, 10)
         layout.setStretch(1, 1)

@@ -12,7 +12,7 @@ from balm_gui.train.tab import TrainTab
 from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.lazy import LazyTab
-from balm_gui.widgets.slices import smooth_plot_imports
+from balm_gui.widgets.slices import smooth_imports, smooth_plot_imports
 from balm_gui.worker import Worker
 
 if TYPE_CHECKING:
@@ -55,17 +55,19 @@ class MapsTab(LazyTab["MapsPanel"]):
 
         def make() -> MapsPanel:
             assert self._train.runs is not None
-            panel = MapsPanel(self._state, self._theme, self._banner, self._worker, self._train.runs)
+            with smooth_imports() as breathe:
+                panel = MapsPanel(
+                    self._state, self._theme, self._banner, self._worker, self._train.runs, breathe
+                )
             panel.announced.connect(self.announced)
             panel.debug_requested.connect(self.debug_requested)
-            panel.finetune_requested.connect(
-                lambda corpus, reverse: self._train.propose(
-                    "finetune", {"corpus": (corpus,), "reverse": reverse}
-                )
-            )
+            panel.finetune_requested.connect(self._finetune)
             return panel
 
         return make
+
+    def _finetune(self, corpus: str, reverse: bool) -> None:
+        self._train.propose("finetune", {"corpus": (corpus,), "reverse": reverse})
 
     def _take_sentence(self) -> None:
         """Only a new one replaces what was typed in the panel."""

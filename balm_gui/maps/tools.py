@@ -34,10 +34,16 @@ class Tools(QWidget):
             own.setCheckable(own is not self.fit_action)
         self.link_action.setChecked(True)
         layout = row(
-            self.scheme, self.method, self.search, *(button(own, False, "toggle") for own in actions.values())
+            self.scheme,
+            self.method,
+            self.search,
+            None,
+            *(button(own, False, "toggle") for own in actions.values()),
         )
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(4)
+        layout.setStretch(2, 1)
+        self.search.setMaximumWidth(320)
         self.setLayout(layout)
         self.scheme.activated.connect(lambda _: mapper.colour(self.scheme.currentData()))
         self.method.activated.connect(lambda own: mapper.look(mapper.view._replace(is_tsne=bool(own))))
