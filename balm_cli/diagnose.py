@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack
+from pathlib import Path
 
 import msgspec
 
@@ -19,8 +20,6 @@ from balm_core.evaluation.export import check_export, export_traces
 from balm_core.limits import LONGEST_TRACED
 from balm_core.text.files import EncodingError
 
-TABLES = (".csv", ".xlsx", ".xls", ".ods", ".tmx", ".jsonl")  # These are corpora, not lines.
-
 
 def diagnose_lines(arguments: Namespace) -> None:
     if arguments.reference and not arguments.text:
@@ -31,7 +30,7 @@ def diagnose_lines(arguments: Namespace) -> None:
     with ExitStack() as stack:
         lines = input_lines(arguments, stack)
         debugger = load_model(arguments).debugger(arguments.reverse)
-        is_table = arguments.input and arguments.input.suffix.lower() in TABLES
+        is_table = arguments.input and _is_table(arguments.input)
         blocks = _table_cases(arguments, debugger) if is_table else _line_cases(lines, arguments)
         progress, done = stack.enter_context(progress_shown()), 0
         debugger.trace([], arguments.beam, progress)  # A wrong option is refused before a line is typed.
@@ -72,6 +71,12 @@ def _line_cases(blocks: Iterator[list[str]], arguments: Namespace) -> Iterator[l
                 yield cases
                 cases = []
         yield from filter(None, [cases])
+
+
+def _is_table(path: Path) -> bool:
+    from balm_core.corpora.formats import KEYED, WORKBOOKS
+
+    return path.suffix.lower() in (".csv", *KEYED, *WORKBOOKS)
 
 
 def _table_cases(arguments: Namespace, debugger: Debugger) -> Iterator[list[Case]]:

@@ -1,8 +1,6 @@
 """`balm train`, `balm finetune`, `balm resume` and `balm runs`."""
 
-import io
 import json
-import shutil
 import sys
 import threading
 from argparse import Namespace
@@ -11,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 
 import msgspec
 
+from balm_cli.output import QUIET_INTERVAL, say, show_status, use_utf8
 from balm_core.errors import BalmError
 from trainers.events import Ending, Event, Note, Phase, Status, Validation, duration
 from trainers.job import stopping_on_signals, work_on
@@ -19,13 +18,10 @@ from trainers.runs import Run, run_folders
 from trainers.team import joined
 
 STOPPED = 130
-QUIET_INTERVAL = 30  # seconds between lines of progress, where they cannot be written over
-CLEAR = "\r\x1b[K"
 
 
 def train(arguments: Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    use_utf8()
     with joined() as team:
         run = team.from_leader(lambda: _run_of(arguments))
         ending, has_begun = Ending("failed", ""), arguments.command == "resume"
@@ -42,7 +38,7 @@ def train(arguments: Namespace) -> int:
                 if arguments.json:
                     _print_json(event)
                 if line := _described(event):
-                    _say(line)
+                    say(line)
     if team.leads:
         _print_result(run, ending, arguments.json)
     if ending.state == "failed":
@@ -53,10 +49,10 @@ def train(arguments: Namespace) -> int:
                 run.delete()
         raise BalmError(ending.message)
     if team.leads and ending.state == "stopped":
-        _say(f"{ending.message} To go on: {typed('balm', 'resume', run.name)}")
+        say(f"{ending.message} To go on: {typed('balm', 'resume', run.name)}")
         return STOPPED
     if team.leads:
-        _say(ending.message)
+        say(ending.message)
     return 0
 
 
@@ -88,8 +84,7 @@ def _print_json(value: object) -> None:
 
 
 def list_runs(arguments: Namespace) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    use_utf8()
     for folder in run_folders():
         try:
             status = Run.open(folder).status()
@@ -122,10 +117,6 @@ def _progress(status: Status) -> str:
     return ", ".join(parts)
 
 
-def _say(line: str) -> None:
-    sys.stderr.write(f"{CLEAR * sys.stderr.isatty()}balm: {line}\n")
-
-
 @contextmanager
 def _progress_shown(run: Run, is_wanted: bool) -> Iterator[None]:
     """Read from the run's folder, as the window reads it, so that it moves between events too."""
@@ -138,14 +129,9 @@ def _progress_shown(run: Run, is_wanted: bool) -> Iterator[None]:
             except BalmError:  # The run will say so itself.
                 continue
             if on_terminal:
-                print(
-                    CLEAR + line[: shutil.get_terminal_size().columns - 1],
-                    end="",
-                    file=sys.stderr,
-                    flush=True,
-                )
+                show_status(line)
             else:
-                _say(line)
+                say(line)
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()
@@ -154,4 +140,4 @@ def _progress_shown(run: Run, is_wanted: bool) -> Iterator[None]:
     finally:
         done.set()
         thread.join()
-        sys.stderr.write(CLEAR * on_terminal)
+        show_status("")

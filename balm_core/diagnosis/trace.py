@@ -143,8 +143,7 @@ class Trace(Struct, frozen=True):
 
     @property
     def is_risky(self) -> bool:
-        """The risk is of a badly wrong sentence; a fault may be one wrong word in a good one."""
-        return self.risk >= RISKY or self.is_fault
+        return self.risk >= RISKY
 
     @property
     def is_fault(self) -> bool:

@@ -26,8 +26,8 @@ class Opinion(NamedTuple):
 
     @property
     def icon(self) -> str:
-        """Empty if the sentence is not marked."""
-        return "question" if self.foreign else "flag" if self.is_risky else ""
+        """Empty if the sentence is not marked. One lost word is a fault, though the risk may be low."""
+        return "question" if self.foreign else "flag" if self.is_risky or self.is_fault else ""
 
     def __str__(self) -> str:
         lead = "Unfamiliar input: risk" if self.foreign else "High risk" if self.is_risky else "Risk"
