@@ -7,7 +7,7 @@ from argparse import Namespace
 from balm_cli.arguments import parse
 from balm_core import paths
 from balm_core.errors import BalmError, first_line
-from balm_core.storage.manifest import read_manifest
+from balm_core.hybrid.manifest import outline_of
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -58,7 +58,7 @@ def _command(arguments: Namespace) -> int:
         case "corpus":
             from balm_cli.corpus import show_corpus
 
-            config = read_manifest(arguments.model or paths.starter()).config
+            config = outline_of(arguments.model or paths.starter())
             arguments.languages = arguments.languages or config.direction(reverse=False)
             show_corpus(arguments)
         case "runs":

@@ -1,5 +1,7 @@
 """The real classes at toy size, and a corpus for them."""
 
+import io
+import json
 import string
 
 import torch
@@ -91,6 +93,55 @@ def pretrained(folder, width=8):
     transformers.BertModel(config).save_pretrained(folder)
     vocabulary = {piece: number for number, piece in enumerate(pieces)}
     transformers.BertTokenizer(vocab=vocabulary, do_lower_case=False).save_pretrained(folder)
+    return folder
+
+
+def marian(folder, pairs=PAIRS, source="cs", target="en", tags=(), kind="char"):
+    """A random Marian model, with the files that opus-mt has."""
+    import sentencepiece
+    import transformers
+
+    folder.mkdir()
+    pieces = io.BytesIO()
+    sentences = (text for pair in pairs for text in pair)
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=sentences, model_writer=pieces, model_type=kind, num_threads=1, minloglevel=2,
+        vocab_size=100, hard_vocab_limit=False,
+    )  # fmt: skip
+    known = sentencepiece.SentencePieceProcessor(model_proto=pieces.getvalue())
+    names = ["</s>", "<unk>", *map(known.id_to_piece, range(3, len(known))), *tags, "<pad>"]
+    for side in ("source", "target"):
+        (folder / f"{side}.spm").write_bytes(pieces.getvalue())
+    (folder / "vocab.json").write_text(json.dumps({name: number for number, name in enumerate(names)}))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"source_lang": source, "target_lang": target}))
+    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 8}
+    config = transformers.MarianConfig(
+        **{f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()},
+        vocab_size=len(names), d_model=8, max_position_embeddings=32, init_std=1.0, eos_token_id=0,
+        pad_token_id=len(names) - 1, decoder_start_token_id=len(names) - 1,
+    )  # fmt: skip
+    torch.manual_seed(0)
+    config.save_pretrained(folder)
+    torch.save(transformers.MarianMTModel(config).state_dict(), folder / "pytorch_model.bin")
+    return folder
+
+
+def t5(folder, is_tied=True):
+    """A random T5 that spells letter by letter, and lists the task of translating Czech."""
+    import transformers
+
+    pieces = ["<pad>", "</s>", "<unk>", ":", *PIECES[4:]]
+    config = transformers.T5Config(
+        vocab_size=len(pieces), d_model=12, d_kv=4, d_ff=8, num_layers=1, num_heads=2,
+        decoder_start_token_id=0, tie_word_embeddings=is_tied,
+        task_specific_params={"translation_cs_to_en": {}},
+    )  # fmt: skip
+    torch.manual_seed(0)
+    model = transformers.T5ForConditionalGeneration(config)
+    if not is_tied:
+        model.lm_head = torch.nn.Linear(config.d_model, len(pieces), bias=False)
+    model.save_pretrained(folder)
+    transformers.T5Tokenizer([(piece, -1.0) for piece in pieces], extra_ids=0).save_pretrained(folder)
     return folder
 
 

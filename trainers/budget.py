@@ -6,18 +6,33 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
-from trainers.costs import Costs, costs_of
-from trainers.settings import AnySettings, Autoencoder, Bridge, Finetune, Language, Starter, Thesis
+from trainers.costs import MT_ENCODER, Costs, costs_of
+from trainers.options import languages_of, teachers_of
+from trainers.settings import (
+    Align,
+    AlignTune,
+    AnySettings,
+    Autoencoder,
+    Bridge,
+    Finetune,
+    HybridTune,
+    Language,
+    Starter,
+    Thesis,
+)
 
 TUNING, AUTOENCODER, MATCHING, POLISHING, NEW_LANGUAGE = (
     "Fine-tuning", "Autoencoder", "Matching thoughts", "Learning from the decoder", "New language",
 )  # fmt: skip
 TARGET_AUTOENCODER, TRANSLATOR, SOURCE_DECODER = "Target autoencoder", "Translator", "Source decoder"
 PAIRS, BACK_TRANSLATIONS = "Sentence pairs", "With back-translations"
+ALIGNING, HYBRID_TUNING, WARM_START = "Aligning", "Fine-tuning the hybrid", "Aligning the {} encoder"
 WITH_ENCODER = ", encoder too"  # ends the name of the thesis's second stage at a lower rate
 
 REHEARSED = 32  # general sentences in a step of fine-tuning
 MEASURED = 384  # sentences from which natural gradients take their curvature
+FITTED = 1024  # sentences from which a projection is fitted
+MOST_WARMED = 30_000  # sentences in a warm start
 GENERAL_PIECES = 15  # in a sample sentence
 CASUAL_SHARE = 0.2  # of the starter's batch
 CPU_SIDE_SHARE = 0.25  # of a batch, on which a CPU computes the losses other than forward translation
@@ -87,6 +102,13 @@ def budget(settings: AnySettings, size: Size, on_gpu: bool) -> list[Stint]:
             stints = _starter(plan, on_gpu)
         case Language():
             stints = _language(plan, on_gpu)
+        case Align():
+            stints = [_aligning(plan, ALIGNING, size.rows + size.source_lines, 2)]
+        case HybridTune():
+            stints = [_hybrid_tuning(plan)]
+        case AlignTune():
+            stints = [_aligning(plan, ALIGNING, size.rows + size.source_lines, 2), _hybrid_tuning(plan)]
+    stints = _warm_starts(plan) + stints
     if settings.steps:
         ends, planned = [0], sum(stint.steps for stint in stints)
         for number in range(1, len(stints) + 1):
@@ -193,6 +215,32 @@ def _starter(plan: _Planner, on_gpu: bool) -> list[Stint]:
 def back_translated_share(pairs: int, lines: int) -> float:
     """Of a batch of real pairs. A back-translation is seen half as often as a real pair, at most."""
     return min(1.0, lines / pairs / 2)
+
+
+def _aligning(plan: _Planner, name: str, rows: int, epochs: float) -> Stint:
+    """Each sentence also goes through the teacher, and through the encoder as it was at the start."""
+    costs = plan.costs
+    frozen = costs.encode + 1.5 * plan.size.pieces * MT_ENCODER
+    return plan.stint(
+        name, rows, epochs, 32, 2e-4, 3 * costs.encode + frozen, costs.encoder_weights, fewest=100,
+        most=20_000, preparation=min(rows, FITTED) * frozen,
+    )  # fmt: skip
+
+
+def _warm_starts(plan: _Planner) -> list[Stint]:
+    size, teachers = plan.size, teachers_of(plan.settings)
+    sides = zip(languages_of(plan.settings), (size.source_lines, size.target_lines), strict=False)
+    return [
+        _aligning(plan, WARM_START.format(code), min(MOST_WARMED, size.rows + lines), 1)
+        for code, lines in sides
+        if code in teachers
+    ]
+
+
+def _hybrid_tuning(plan: _Planner) -> Stint:
+    costs = plan.costs
+    work, learners = 3 * (costs.encode + costs.decode), costs.encoder_weights + costs.decoder_weights
+    return plan.stint(HYBRID_TUNING, plan.size.rows, 2, 32, 1e-4, work, learners, fewest=100, most=20_000)
 
 
 def _language(plan: _Planner, on_gpu: bool) -> list[Stint]:

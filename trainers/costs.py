@@ -11,9 +11,12 @@ from balm_core.config import (
 )
 from balm_core.storage.manifest import read_manifest
 from trainers.options import base_folder
-from trainers.settings import AnySettings, Thesis
+from trainers.settings import AnyHybrid, AnySettings, Thesis
 
 _BERT_BASE = BertEncoderConfig(width=768, layers=12, heads=12, feed_forward=3072, positions=512)
+_BERT_EMBEDDING = 29_000 * 768
+_MT_DECODER, _MT_EMBEDDING = 6 * 512 * (8 * 512 + 2 * 2048), 32_000 * 512  # as T5-small; Marian is alike
+MT_ENCODER = 6 * 512 * (4 * 512 + 2 * 2048)
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,11 @@ class Costs:
 
 
 def costs_of(settings: AnySettings, pieces: float) -> Costs:
-    """An encoder that has yet to be loaded is taken to be BERT-base for the thesis, and else the base's."""
+    """An encoder that has yet to be loaded is taken to be the base's, or BERT-base where there is no base."""
+    if isinstance(settings, AnyHybrid):
+        bert, writing = _costs(_BERT_BASE, 0, None, pieces), 1.3 * pieces * (_MT_DECODER + _MT_EMBEDDING)
+        embeddings = _BERT_EMBEDDING + _MT_EMBEDDING
+        return Costs(bert.encode, 0, writing, bert.encoder_weights, _MT_DECODER, embeddings)
     if isinstance(settings, Thesis):
         return _costs(_BERT_BASE, settings.vocabulary, None, pieces)
     config = read_manifest(base_folder(settings) or paths.starter()).config

@@ -1,6 +1,6 @@
 """The end of a run: the report, the model's card, and its folder."""
 
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -9,11 +9,12 @@ from balm_core.diagnosis.calibrating import calibrate
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
 from balm_core.storage.folder import write_model
-from balm_core.storage.manifest import Card
+from balm_core.storage.manifest import Card, Training
 from balm_core.text.files import write_text
 from trainers.comparing import compare
+from trainers.loop.workplace import Workplace
 from trainers.recipes.workshop import Workshop
-from trainers.runs import REPORT
+from trainers.runs import REPORT, Run
 from trainers.settings import Autoencoder, Finetune, Starter, Thesis
 
 
@@ -23,16 +24,25 @@ def hand_over(shop: Workshop) -> None:
     device = str(shop.student.device)
     before = Model(base, open_ready_engine(base, device)) if base else None
     after = Model(trained, open_ready_engine(trained, device))
-    report = compare(before, after, shop.material, journal.progress)
-    write_text(journal.run.folder / REPORT, msgspec.json.encode(report).decode())
+    scores = reported(shop, before, after)
     card = replace(card, calibration=_calibration(shop, after))
     journal.progress("Saving the model")
-    scores = {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
     weights = trained.weights.compacted(base.weights) if base else trained.weights
     with journal.handing_over():
         write_model(
             trained.folder, replace(card, scores=scores), shop.network.config, weights, shop.tokenizers
         )
+
+
+def reported(shop: Workplace[Any], before: Model | None, after: Model) -> dict[str, float]:
+    """Write the run's report. Returns the scores for the model's card."""
+    report = compare(before, after, shop.material, shop.journal.progress)
+    write_text(shop.journal.run.folder / REPORT, msgspec.json.encode(report).decode())
+    return {f"BLEU, {own.name}": own.after.bleu for own in report.comparisons if own.kind != "taught"}
+
+
+def name_of(run: Run) -> str:
+    return run.model_folder.name if run.settings.out else run.folder.name
 
 
 def _calibration(shop: Workshop, model: Model) -> dict[str, Any]:
@@ -52,7 +62,7 @@ def _calibration(shop: Workshop, model: Model) -> dict[str, Any]:
 def _card(shop: Workshop) -> Card:
     settings, run, old = shop.settings, shop.journal.run, shop.base.manifest.card if shop.base else None
     names = ", ".join(own.name for own in shop.material.credits)
-    training: Literal["untrained", "separate", "joint"] = old.training if old else "separate"
+    training: Training = old.training if old else "separate"
     if isinstance(settings, Starter):
         training = "joint"
     elif training == "untrained" or (isinstance(settings, Autoencoder) and settings.encoder):
@@ -69,7 +79,7 @@ def _card(shop: Workshop) -> Card:
         else f"Trained with the {settings.recipe} recipe"
     )
     return Card(
-        name=run.model_folder.name if settings.out else run.folder.name,
+        name=name_of(run),
         description=f"{made} on {names}.",
         training=training,
         parent=parent,

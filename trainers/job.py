@@ -51,10 +51,9 @@ def _attempt(journal: Journal) -> Generator[None, None, None]:
         return
     team.from_leader(lambda: _check_before_long_work(journal))
     journal.progress("Loading torch")
-    from trainers.handover import hand_over
     from trainers.preparing import set_up
 
-    shop, loop = set_up(journal)
+    loop, hand_over = set_up(journal)
     while True:
         journal.update(step=loop.position.step)
         try:
@@ -81,7 +80,7 @@ def _attempt(journal: Journal) -> Generator[None, None, None]:
     journal.is_preparing = False
     journal.update(state="running", steps=loop.position.step, seconds_left=None, pieces_per_second=0)
     try:
-        team.from_leader(lambda: hand_over(shop))
+        team.from_leader(hand_over)
     except BaseException:
         with suppress(BalmError):  # So that resuming has only this left to do.
             loop.save()

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -139,6 +140,10 @@ class Journal:
             return msgspec.msgpack.decode(read_sealed(path), type=kind)
 
         return self.team.from_leader(fetch)
+
+    def check_base(self, folder: Path, fingerprint: str) -> None:
+        if self.kept("base", str, lambda: fingerprint) != fingerprint:
+            raise BalmError(f"The model in {folder} is no longer the one that this run started from.")
 
     @contextmanager
     def handing_over(self) -> Iterator[None]:

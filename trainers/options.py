@@ -18,10 +18,23 @@ from balm_core import paths
 from balm_core.corpora.files import reporting, siblings
 from balm_core.corpora.public import public_name
 from balm_core.errors import BalmError
+from balm_core.hybrid import read_hybrid_manifest
 from balm_core.storage.manifest import read_manifest
-from trainers.settings import RECIPES, AnySettings, Autoencoder, Bridge, Finetune, Language, Starter, Thesis
+from trainers.settings import (
+    RECIPES,
+    AnyHybrid,
+    AnySettings,
+    Autoencoder,
+    Bridge,
+    Finetune,
+    HybridTune,
+    Language,
+    Starter,
+    Thesis,
+)
 
 _KINDS = {inspect.IntType: "number", inspect.FloatType: "number", inspect.BoolType: "switch"}
+_TEACHERS = "align_source", "align_target"
 
 
 @dataclass(frozen=True)
@@ -92,6 +105,8 @@ def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
         raise BalmError(f"{option.title} ({option.flag}) {problem}: {allowed}.") from None
     if not (settings.corpus or isinstance(settings, Bridge)):
         raise BalmError(f"The {recipe} recipe needs a corpus to learn from.")
+    if any(getattr(settings, name, "") for name in _TEACHERS) and not _has_new_encoders(settings):
+        raise BalmError("Aligning is a warm start for a new encoder, and this run keeps its model's own.")
     return settings
 
 
@@ -138,15 +153,32 @@ def check_corpora_exist(settings: AnySettings) -> None:
 
 
 def encoders_of(settings: AnySettings) -> set[str]:
-    """The pretrained encoders that a run loads."""
-    if isinstance(settings, Starter) and settings.model:
+    """The pretrained models that a run loads."""
+    if not _has_new_encoders(settings):
         return set()
     return {getattr(settings, own.name) for own in options(settings.recipe) if own.kind == "encoder"} - {""}
 
 
+def _has_new_encoders(settings: AnySettings) -> bool:
+    if isinstance(settings, Starter | HybridTune):
+        return not settings.model
+    return isinstance(settings, Thesis) or bool(getattr(settings, "encoder", ""))
+
+
+def teachers_of(settings: AnySettings) -> dict[str, str]:
+    """By language, the translation model that a new encoder is aligned to as a warm start."""
+    names = [getattr(settings, name, "") for name in _TEACHERS]
+    return {code: name for code, name in zip(languages_of(settings), names, strict=False) if name}
+
+
+def hybrid_folder(settings: AnySettings) -> Path | None:
+    """The hybrid that a run goes on from."""
+    return _expanded(settings.model) if isinstance(settings, HybridTune) and settings.model else None
+
+
 def base_folder(settings: AnySettings) -> Path | None:
-    """The model that a run starts from, if it starts from one."""
-    if isinstance(settings, Thesis) or (isinstance(settings, Starter) and not settings.model):
+    """The BALM model that a run starts from, if it starts from one."""
+    if isinstance(settings, Thesis | AnyHybrid) or (isinstance(settings, Starter) and not settings.model):
         return None
     return _expanded(settings.model) if settings.model else paths.starter()
 
@@ -154,8 +186,10 @@ def base_folder(settings: AnySettings) -> Path | None:
 def languages_of(settings: AnySettings) -> tuple[str, ...]:
     """The languages of the run's corpus, source first. An autoencoder has one."""
     folder = base_folder(settings)
-    if folder is None:
-        assert isinstance(settings, Thesis | Starter)
+    if hybrid := hybrid_folder(settings):
+        languages = read_hybrid_manifest(hybrid).config.outline.direction(reverse=False)
+    elif folder is None:
+        assert isinstance(settings, Thesis | Starter | AnyHybrid)
         languages = settings.source, settings.target
     else:
         config = read_manifest(folder).config

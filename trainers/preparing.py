@@ -1,27 +1,34 @@
 """From a run's settings to a loop that is ready to advance."""
 
 import importlib
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import torch
 
 from balm_core.engines.devices import choose_device
 from balm_core.engines.graphs import missing_graphs
 from balm_core.errors import BalmError
-from balm_core.storage.folder import read_model
+from balm_core.storage.folder import StoredModel, read_model
 from trainers.budget import Size, Stint, budget
 from trainers.data.material import Material, gather
 from trainers.estimate import estimate_for
+from trainers.handover import hand_over
 from trainers.journal import Journal
 from trainers.loop import cpu
-from trainers.loop.checkpoints import latest_checkpoint
+from trainers.loop.checkpoints import Checkpoint, latest_checkpoint
 from trainers.loop.loop import Loop
-from trainers.loop.student import Student
-from trainers.options import base_folder, languages_of
+from trainers.loop.plan import Recipe
+from trainers.loop.student import Pupil, Student
+from trainers.options import base_folder, languages_of, teachers_of
 from trainers.recipes.networks import Seeded, Supplies
 from trainers.recipes.workshop import Workshop
+from trainers.settings import AnyHybrid
 
 
-def set_up(journal: Journal) -> tuple[Workshop, Loop]:
+def set_up(journal: Journal) -> tuple[Loop, Callable[[], None]]:
+    """The loop, and what hands over the model when it is done."""
     settings, team = journal.run.settings, journal.team
     checkpoint, refusals = latest_checkpoint(journal.work)
     if team.from_leader(lambda: checkpoint.position) != checkpoint.position:
@@ -36,8 +43,8 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
         torch.cuda.set_device(device)
 
     base = read_model(folder) if (folder := base_folder(settings)) else None
-    if base and journal.kept("base", str, lambda: base.manifest.fingerprint) != base.manifest.fingerprint:
-        raise BalmError(f"The model in {folder} is no longer the one that this run started from.")
+    if base:
+        journal.check_base(base.folder, base.manifest.fingerprint)
     languages = languages_of(settings)
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
     rows, lines = len(material.side(languages[0])), (len(material.alone(code)) for code in languages)
@@ -50,17 +57,50 @@ def set_up(journal: Journal) -> tuple[Workshop, Loop]:
         journal.note(str(estimate_for(settings, stints, size, device.type != "cpu")))
 
     journal.progress("Building the model")
+    if isinstance(settings, AnyHybrid):
+        return _for_hybrid(settings, journal, material, stints, device, checkpoint)
+    shop, recipe = _for_balm(journal, material, stints, device, base)
+    return Loop(shop, recipe, checkpoint), partial(hand_over, shop)
+
+
+def _for_balm(
+    journal: Journal, material: Material, stints: list[Stint], device: torch.device, base: StoredModel | None
+) -> tuple[Workshop, Recipe]:
+    settings = journal.run.settings
     own = importlib.import_module(f"trainers.recipes.{settings.recipe}")  # Each has `draft` and `recipe`.
     with Seeded(settings.seed):
         draft = own.draft(settings, Supplies(material, base, journal.progress))
     student = Student(draft.network, device, settings.precision)
-    processes = f", with {team.size} processes" * (team.size > 1)
-    journal.note(
-        f"Training on {'the CPU' if device.type == 'cpu' else device} in {student.precision}{processes}."
-    )
-    cpu.keep_freed_memory()
+    _enrol(student, journal)
     # Graphs that appear later must not change how a resumed run validates.
     has_graphs = journal.kept("graphs", bool, lambda: not missing_graphs(draft.network.config))
     in_int8 = has_graphs and device.type == "cpu"
-    shop = Workshop(settings, material, stints, base, student, draft.tokenizers, journal, in_int8)
-    return shop, Loop(shop, own.recipe(settings, shop), checkpoint)
+    shop = Workshop(settings, material, stints, student, draft.tokenizers, journal, base, in_int8)
+    recipe = own.recipe(settings, shop)
+    if teachers_of(settings):
+        from trainers.alignment.warm_start import warm_starts
+
+        recipe |= warm_starts(shop)
+    return shop, recipe
+
+
+def _for_hybrid(
+    settings: AnyHybrid, journal: Journal, material: Material, stints: list[Stint], device: torch.device,
+    checkpoint: Checkpoint,
+) -> tuple[Loop, Callable[[], None]]:  # fmt: skip
+    # These import transformers, which fine-tuning a BALM model need not wait for.
+    from trainers.alignment.workshop import HybridStudent, HybridWorkshop
+    from trainers.recipes import hybrid
+
+    with Seeded(settings.seed):
+        draft = hybrid.draft(settings, journal)
+    student = HybridStudent(draft.network, device, settings.precision)
+    _enrol(student, journal)
+    shop = HybridWorkshop(settings, material, stints, student, draft.tokenizers, journal, draft.base)
+    return Loop(shop, hybrid.recipe(settings, shop, draft.translator), checkpoint), shop.hand_over
+
+
+def _enrol(student: Pupil[Any], journal: Journal) -> None:
+    place, size = "the CPU" if student.device.type == "cpu" else student.device, journal.team.size
+    journal.note(f"Training on {place} in {student.precision}{f', with {size} processes' * (size > 1)}.")
+    cpu.keep_freed_memory()

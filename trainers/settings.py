@@ -8,6 +8,7 @@ from balm_core.config import LanguageCode
 from balm_core.corpora.corpus import Reading
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+BERT = "google-bert/bert-base-cased"
 Part = Literal["encoder", "bridge", "decoder"]
 
 
@@ -32,6 +33,9 @@ Source = Annotated[LanguageCode, _say("Source language", "its code, such as de")
 Target = Annotated[LanguageCode, _say("Target language", "its code, such as en")]
 SourceText = Annotated[Names, _say("Source text", "monolingual text in the source language", "text", True)]
 TargetText = Annotated[Names, _say("Target text", "monolingual text in the target language", "text", True)]
+_WARM = "a Marian or T5 model out of this language, to whose encoder the new one is aligned first"
+AlignSource = Annotated[str, _say("Align the source", _WARM, "encoder")]
+AlignTarget = Annotated[str, _say("Align the target", _WARM, "encoder")]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="recipe"):
@@ -105,6 +109,7 @@ class Autoencoder(Settings, frozen=True, kw_only=True, tag="autoencoder"):
     encoder: Annotated[
         str, _say("New encoder", "build the language anew on this one, and drop the bridges", "encoder")
     ] = ""
+    align_source: Annotated[str, _say("Align the encoder", _WARM, "encoder")] = ""
     layers: Layers = 4
     vocabulary: Pieces = 12288
 
@@ -130,9 +135,7 @@ class Thesis(Settings, frozen=True, kw_only=True, tag="thesis"):
     source_encoder: Annotated[str, _say("Source encoder", "by hub name or folder", "encoder", True)] = (
         "google-bert/bert-base-multilingual-cased"
     )
-    target_encoder: Annotated[str, _say("Target encoder", "by hub name or folder", "encoder", True)] = (
-        "google-bert/bert-base-cased"
-    )
+    target_encoder: Annotated[str, _say("Target encoder", "by hub name or folder", "encoder", True)] = BERT
     source_text: SourceText = ()
     target_text: TargetText = ()
     source: Source = "de"
@@ -141,6 +144,8 @@ class Thesis(Settings, frozen=True, kw_only=True, tag="thesis"):
         Share, _say("Teacher forcing", "how often the decoder is given the right previous piece")
     ] = 0.5
     vocabulary: Pieces = 30000
+    align_source: AlignSource = ""
+    align_target: AlignTarget = ""
 
 
 class Starter(Settings, frozen=True, kw_only=True, tag="starter"):
@@ -156,6 +161,8 @@ class Starter(Settings, frozen=True, kw_only=True, tag="starter"):
     target: Target = "en"
     layers: Layers = 4
     vocabulary: Pieces = 12288
+    align_source: AlignSource = ""
+    align_target: AlignTarget = ""
 
 
 class Language(Settings, frozen=True, kw_only=True, tag="language"):
@@ -167,10 +174,44 @@ class Language(Settings, frozen=True, kw_only=True, tag="language"):
     model: Base = ""
     layers: Layers = 4
     vocabulary: Pieces = 12288
+    align_source: AlignSource = ""
 
 
-AnySettings = Finetune | Autoencoder | Bridge | Thesis | Starter | Language
+class _Hybrid(Settings, frozen=True, kw_only=True):
+    encoder: Encoder = BERT
+    translator: Annotated[
+        str, _say("Translation model", "Marian or T5, by hub name or folder", "encoder", True)
+    ] = "google-t5/t5-small"
+    source: Annotated[LanguageCode, _say("Source language", "the encoder's, such as en")] = "en"
+    target: Annotated[LanguageCode, _say("Target language", "the decoder's, such as de")] = "de"
+    projection: Annotated[
+        Literal["fitted", "random"], _say("Projection", "at first: by least squares, or as in the paper")
+    ] = "fitted"
+
+
+class Align(_Hybrid, frozen=True, kw_only=True, tag="align"):
+    """M1: put BERT before a translation model's decoder, by aligning it to that model's encoder."""
+
+    source_text: SourceText = ()
+
+
+class HybridTune(_Hybrid, frozen=True, kw_only=True, tag="hybrid-tune"):
+    """M2: put BERT before a translation model's decoder, and fine-tune both on translation."""
+
+    model: Annotated[
+        str, _say("Continue", "a hybrid's folder to go on from, in place of the pretrained models", "folder")
+    ] = ""
+
+
+class AlignTune(_Hybrid, frozen=True, kw_only=True, tag="align-tune"):
+    """M3: put BERT before a translation model's decoder, align it, and then fine-tune both."""
+
+    source_text: SourceText = ()
+
+
+AnyHybrid = Align | HybridTune | AlignTune
+AnySettings = Finetune | Autoencoder | Bridge | Thesis | Starter | Language | AnyHybrid
 RECIPES: dict[str, type[AnySettings]] = {
     str(kind.__struct_config__.tag): kind
-    for kind in (Finetune, Bridge, Autoencoder, Language, Thesis, Starter)
+    for kind in (Finetune, Bridge, Autoencoder, Language, Thesis, Starter, Align, HybridTune, AlignTune)
 }

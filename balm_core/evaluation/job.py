@@ -18,6 +18,7 @@ from balm_core.evaluation.systems import BalmSystem, System, second_system
 from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED
 from balm_core.model import Model
 from balm_core.scoring import signatures
+from balm_core.storage.manifest import HYBRID, without_thoughts
 
 Name = str | PathLike[str]
 Item = TypeVar("Item", Pair, Row)
@@ -86,6 +87,8 @@ class Job:
         yield from self._translated(first, pairs, scorer)
         few = f"With fewer than {FEWEST_TO_TRUST} pairs, the scores and their intervals say little."
         notes = (few,) * (len(pairs) < FEWEST_TO_TRUST)
+        is_hybrid = model.manifest.card.training == HYBRID
+        notes += (str(without_thoughts(model.folder)),) * (is_hybrid and self._diagnose)
         scores = scorer.finish()
         summary = Evaluation(
             first.name, *scores, len(pairs), signatures(), origin, model.device, model.precision, read, notes
@@ -93,7 +96,7 @@ class Job:
         yield Step("Scoring", summary=summary)
         if second:
             yield from self._compared(second, scorer)
-        if self._diagnose:
+        if self._diagnose and not is_hybrid:
             yield from self._diagnosed()
 
     def _origin(self) -> Origin:

@@ -35,7 +35,8 @@ def read_corpora(
         progress(what, done, total)
 
     own = [name for name in names if name != SAMPLES or Path(name).is_file()]
-    corpora = [_samples(languages)] * (len(own) < len(names)) + read_pairs(own, languages, reading, watch)
+    corpora = [_samples(languages)] if len(own) < len(names) else []
+    corpora += read_pairs(own, languages, reading, watch)
     if not corpora:
         raise BalmError("Name a corpus to evaluate on.")
     _check_size(sum(map(len, corpora)))

@@ -11,8 +11,9 @@ from balm_core.corpora.corpus import Progress
 from balm_core.errors import BalmError
 from balm_core.evaluation.hugging_face import HuggingFaceSystem
 from balm_core.evaluation.records import STARTER
+from balm_core.hybrid.manifest import outline_of
 from balm_core.model import Model, load
-from balm_core.storage.manifest import MANIFEST, read_manifest
+from balm_core.storage.manifest import MANIFEST, is_hybrid
 
 
 class System(Protocol):
@@ -54,8 +55,9 @@ def second_system(
         folder = paths.starter()
     elif not (is_here and (folder / MANIFEST).exists()):
         return HuggingFaceSystem(str(folder) if is_here else name, languages, first.device, beam, progress)
-    is_reversed = _is_reversed(read_manifest(folder).config, folder, languages)
-    return BalmSystem(load(folder, device=first.device, precision=first.precision), is_reversed, beam)
+    is_reversed = _is_reversed(outline_of(folder), folder, languages)
+    precision = "auto" if is_hybrid(folder) else first.precision  # A hybrid has no int8 form.
+    return BalmSystem(load(folder, device=first.device, precision=precision), is_reversed, beam)
 
 
 def _is_reversed(config: ModelConfig, folder: Path, languages: tuple[str, str]) -> bool:

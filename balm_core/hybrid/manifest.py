@@ -18,7 +18,7 @@ from balm_core.config import (
     Writing,
 )
 from balm_core.errors import BalmError
-from balm_core.storage.manifest import HYBRID, MANIFEST, Card, is_hybrid, read_versioned
+from balm_core.storage.manifest import HYBRID, MANIFEST, Card, is_hybrid, read_manifest, read_versioned
 
 FORMAT_VERSION = 1
 ENCODERS, TRANSLATORS = ("bert", "distilbert", "roberta", "xlm-roberta"), ("marian", "t5")
@@ -89,6 +89,11 @@ class HybridManifest(Struct, frozen=True, tag_field="kind", tag=HYBRID):
     def translator(self) -> str:
         """The translation model that it came from, by hub name or folder."""
         return self.config.translator.name
+
+
+def outline_of(folder: Path) -> ModelConfig:
+    """For the languages and directions of a BALM model or a hybrid."""
+    return read_hybrid_manifest(folder).config.outline if is_hybrid(folder) else read_manifest(folder).config
 
 
 def read_hybrid_manifest(folder: Path) -> HybridManifest:

@@ -46,10 +46,7 @@ class Hybrid(nn.Module):
 
     def states(self, ids: Tensor) -> Tensor:
         """BERT's last layer, projected: [n, length, width]. `ids` have control tokens and padding."""
-        return self.projection(self.unprojected(ids))
-
-    def unprojected(self, ids: Tensor) -> Tensor:
-        return self.encoder(ids, attention_mask=ids != self.config.encoder.vocabulary.pad).last_hidden_state
+        return self.projection(last_layer(self.config.encoder.vocabulary.pad, self.encoder, ids))
 
     def memory(self, ids: Tensor) -> tuple[Tensor, Tensor]:
         """What the decoder attends to [n, task + length, width], and which of that is not padding."""
@@ -74,6 +71,11 @@ class Hybrid(nn.Module):
     def forward(self, ids: Tensor, target_ids: Tensor) -> Tensor:
         """Logits of the piece that follows each of `target_ids`."""
         return self.output(self.advance(target_ids, *self.memory(ids))[0])
+
+
+def last_layer(pad: int, encoder: Any, ids: Tensor) -> Tensor:
+    """Of one of transformers' encoders."""
+    return encoder(ids, attention_mask=ids != pad).last_hidden_state
 
 
 def _built(auto: Any, half: Half) -> Any:

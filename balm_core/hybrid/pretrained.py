@@ -5,6 +5,7 @@ from typing import Any
 
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers
 
+from balm_core import hub
 from balm_core.config import Vocabulary, Writing
 from balm_core.corpora.corpus import Progress
 from balm_core.errors import BalmError
@@ -13,7 +14,6 @@ from balm_core.hybrid.manifest import ENCODERS, TRANSLATORS, Half, HybridConfig
 from balm_core.hybrid.network import Hybrid
 from balm_core.network.pretrained import load_original, unlike_bert, vocabulary_of
 
-POSITIONS = 512  # for a model that names no limit
 UNUSED = -1e4  # the score of a piece that only the source language has
 
 
@@ -29,16 +29,16 @@ class Translator:
 
     @property
     def positions(self) -> int:
-        return getattr(self.model.config, "max_position_embeddings", POSITIONS)
+        return hub.positions(self.model.config)
 
 
 def load_translator(name: str, languages: tuple[str, str], progress: Progress) -> Translator:
     system = HuggingFaceSystem(name, languages, "cpu", 1, progress)
-    model, tokenizer = system._model, system._tokenizer
+    model, tokenizer = system.model, system.tokenizer
     if model.config.model_type not in TRANSLATORS:
         raise BalmError(f"'{name}' is a {model.config.model_type} model, and alignment needs Marian or T5.")
     model.set_attn_implementation("eager")
-    task = tokenizer(system._prefix.strip(), add_special_tokens=False).input_ids
+    task = tokenizer(system.prefix.strip(), add_special_tokens=False).input_ids
     return Translator(name, model, tokenizer, task, system.notes())
 
 

@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 HYBRID = "hybrid"  # the `kind` of the folders that `balm_core.hybrid` reads
 Parsed = TypeVar("Parsed")
+Training = Literal["untrained", "separate", "joint", "hybrid"]
 
 
 class TrainingData(Struct, frozen=True):
@@ -27,7 +28,7 @@ class Card(Struct, frozen=True):
 
     name: str
     description: str = ""
-    training: Literal["untrained", "separate", "joint"] = "untrained"
+    training: Training = "untrained"
     parent: str | None = None
     data: tuple[TrainingData, ...] = ()
     scores: dict[str, float] = {}
@@ -42,8 +43,12 @@ class Manifest(Struct, frozen=True):
 
     @property
     def fingerprint(self) -> str:
-        """A hash of the weights and tokenizers: the key for anything derived from them."""
-        return hashlib.sha256(msgspec.json.encode(self.files, order="sorted")).hexdigest()
+        return fingerprint(self.files)
+
+
+def fingerprint(files: dict[str, str]) -> str:
+    """A hash of the weights and tokenizers: the key for anything derived from them."""
+    return hashlib.sha256(msgspec.json.encode(files, order="sorted")).hexdigest()
 
 
 class _Header(Struct):

@@ -8,12 +8,18 @@ from balm_gui.train.watched import Watched
 from trainers.events import Status, duration
 from trainers.runs import Run
 
+_RECIPES = {
+    "finetune": "Fine-tune",
+    "align": "Hybrid, aligned (M1)",
+    "hybrid-tune": "Hybrid, fine-tuned (M2)",
+    "align-tune": "Hybrid, aligned and fine-tuned (M3)",
+}
 _STATES = {"new": "Not started", "running": "Training"}
 _REQUESTS = {"pause": "Pausing", "stop": "Stopping", "finish": "Finishing"}
 
 
 def recipe_name(recipe: str) -> str:
-    return "Fine-tune" if recipe == "finetune" else recipe.capitalize()
+    return _RECIPES.get(recipe, recipe.capitalize())
 
 
 def corpus_name(name: str) -> str:

@@ -9,6 +9,7 @@ from balm_core import __version__
 from balm_gui.service import Loaded
 
 _TRAINING = {
+    "hybrid": "Its decoder reads a state for each piece and no single thought, so it cannot be debugged.",
     "untrained": "It has not been trained.",
     "separate": "Its languages were trained separately, so its bridge does the translating.",
     "joint": "Its languages were trained jointly, so their thought-spaces are alike.",

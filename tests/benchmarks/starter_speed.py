@@ -73,10 +73,10 @@ def one_side(side, precision, folder):
     with journal.opened():
         if side == "plain":
             with patch("trainers.loop.cpu.keep_freed_memory"):
-                shop, _ = set_up(journal)
-            step = plain_step(shop)
+                loop, _ = set_up(journal)
+            step = plain_step(loop.shop)
         else:
-            shop, loop = set_up(journal)
+            loop, _ = set_up(journal)
             loop.advance()  # The phase begins.
             step = loop.advance
         for _ in range(WARM_UP):
@@ -85,6 +85,7 @@ def one_side(side, precision, folder):
         for _ in range(STEPS):
             step()
         seconds = time.perf_counter() - start
+        shop = loop.shop
         tasks, pad = starter.recipe(settings, shop)[PAIRS]().tasks, shop.pieces["en"].vocabulary.pad
         batches = [[next(task.stream) for task in tasks] for _ in range(WARM_UP + STEPS)][WARM_UP:]
     print(sum((ids != pad).sum() for own in batches for batch in own for ids in batch.values()) / seconds)

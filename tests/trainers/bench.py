@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import balm_core
+from balm_core.hybrid import is_hybrid, read_hybrid_manifest
 from balm_core.storage.folder import read_model
 from balm_core.storage.manifest import read_manifest
 from tests import toys
@@ -17,6 +18,7 @@ from trainers.runs import WORK, Follower, Run
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 300  # seconds
+HYBRIDS = "align", "hybrid-tune", "align-tune"
 KNOWN = [("Pes ceka.", "The dog waits."), ("Kocka je tady.", "A cat is here."), ("Dite pije.", "He drinks.")]
 
 
@@ -26,6 +28,7 @@ class Bench:
     def __init__(self, folder):
         self.base = toys.save(toys.taught(toys.starter_like(), KNOWN), folder / "base")
         self.encoder = toys.pretrained(folder / "encoder")
+        self.marian = toys.marian(folder / "marian")
         self.pairs = toys.corpus(folder / "pairs.tsv")
         self.slovak = toys.corpus(folder / "slovak.tsv", header=("sk", "en"))
         self.czech, self.english = folder / "czech.txt", folder / "english.txt"
@@ -33,7 +36,9 @@ class Bench:
             path.write_text("\n".join(texts))
 
     def settings(self, recipe, **changes):
+        hybrid = {"source": "cs", "target": "en", "encoder": self.encoder, "translator": self.marian}
         own = {
+            **dict.fromkeys(HYBRIDS, hybrid),
             "thesis": {"source": "cs", "source_encoder": self.encoder, "target_encoder": self.encoder},
             "starter": {"model": self.base, "source": "cs", "target_text": self.english},
             "language": {
@@ -89,8 +94,9 @@ def notes(run):
 
 
 def outcome(run):
-    """Every loss and score on the way, and a hash of the weights at the end."""
-    return events(run, Step | Validation), read_manifest(run.model_folder).fingerprint
+    """Every loss and score on the way, and hashes of the weights at the end."""
+    read = read_hybrid_manifest if is_hybrid(run.model_folder) else read_manifest
+    return events(run, Step | Validation), read(run.model_folder).files
 
 
 def checkpoints(run):

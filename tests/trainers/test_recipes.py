@@ -47,6 +47,7 @@ def test_every_recipe_learns_and_writes_a_model_that_translates_and_leaves_its_b
     run = bench.finished(recipe, steps=16, batch=12, rate=rate)
     losses = {name: own for name, own in curves(run).items() if name.startswith(("translation", "autoenc"))}
     losses = losses if recipe != "bridge" else {"distance": curves(run)["distance cs-en"]}
+    losses = losses if recipe != "align" else {"alignment": curves(run)["alignment"]}
     left = [mean(own[-2:]) / own[0] for own in losses.values()]
     assert max(left) < 1, losses
     assert min(left) < 0.85, losses

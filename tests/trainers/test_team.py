@@ -47,8 +47,8 @@ def teamwork(bench, tmp_path_factory):
 def test_every_recipe_finishes_and_only_the_leader_speaks(teamwork):
     folder, printed, statuses = teamwork
     endings = [own["state"] for own in printed if own.get("event") == "ending"]
-    assert endings == [*["finished"] * 6, "stopped", "finished", "finished", "failed"]
-    assert statuses == {0: [*[0] * 6, 130, 0, 0, 2], 1: [*[0] * 9, 2]}
+    assert endings == [*["finished"] * len(RECIPES), "stopped", "finished", "finished", "failed"]
+    assert statuses == {0: [*[0] * len(RECIPES), 130, 0, 0, 2], 1: [*[0] * (len(RECIPES) + 3), 2]}
     assert "with 2 processes" in notes(Run.open(folder / "finetune"))
 
 

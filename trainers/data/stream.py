@@ -1,6 +1,6 @@
 """An endless, seeded series of batches, whose place is three numbers."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -34,19 +34,30 @@ class Place(NamedTuple):
     batch: int = 0
 
 
+class Padding(NamedTuple):
+    """In place of a vocabulary, for a side that gets no control tokens."""
+
+    pad: int
+
+
 class Side:
     """Sentences of one language, end to end."""
 
-    def __init__(self, sentences: Sequence[list[int]], vocabulary: Vocabulary) -> None:
-        self.lengths = np.array([len(ids) + 2 for ids in sentences], np.int64)
+    def __init__(self, sentences: Sequence[list[int]], vocabulary: Vocabulary | Padding) -> None:
+        framed = sentences
+        if isinstance(vocabulary, Vocabulary):
+            framed = [[vocabulary.start, *ids, vocabulary.end] for ids in sentences]
+        self.lengths = np.array(list(map(len, framed)), np.int64)
         self._starts = self.lengths.cumsum() - self.lengths
-        framed = ((vocabulary.start, *ids, vocabulary.end) for ids in sentences)
         self._ids, self._pad = np.fromiter(chain.from_iterable(framed), np.int32), vocabulary.pad
 
     def padded(self, rows: Rows, length: int = 0) -> Rows:
         places = np.arange(length or self.lengths[rows].max())
         ids = self._ids.take(self._starts[rows, None] + places, mode="clip")
         return np.where(places < self.lengths[rows, None], ids, self._pad).astype(np.int64)
+
+
+Think = Callable[[dict[str, Side]], Arrays]  # a block's thoughts, from frozen encoders
 
 
 @dataclass
@@ -58,11 +69,11 @@ class Stream:
 
     count: int
     teach: Callable[[Iterable[int], np.random.Generator], list[Lesson]]  # the lessons of these texts
-    vocabularies: dict[str, Vocabulary]  # of a lesson's sides, in order
+    vocabularies: Mapping[str, Vocabulary | Padding]  # of a lesson's sides, in order
     batch: int
     seed: int
     longest: int = 0  # If not 0, lengths are rounded up to a few buckets, but no further than this.
-    think: Callable[[dict[str, Side]], Arrays] | None = None  # a block's thoughts, from frozen encoders
+    think: Think | None = None
     place: Place = field(default_factory=Place)
 
     def __post_init__(self) -> None:

@@ -12,7 +12,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from trainers.data.stream import Arrays
 from trainers.loop.plan import Batch, Course
-from trainers.loop.student import Student
+from trainers.loop.student import Pupil
 from trainers.team import Team
 
 Values = dict[str, Tensor]
@@ -21,7 +21,7 @@ Values = dict[str, Tensor]
 class _Objective(nn.Module):
     """A module, because that is what DistributedDataParallel wraps."""
 
-    def __init__(self, student: Student, course: Course) -> None:
+    def __init__(self, student: Pupil[Any], course: Course) -> None:
         super().__init__()
         self.learners = nn.ParameterList(course.learners)
         self._student, self._tasks = student, course.tasks
@@ -51,13 +51,13 @@ class _Graph:
 
 
 class Gradients:
-    def __init__(self, student: Student, course: Course, team: Team) -> None:
+    def __init__(self, student: Pupil[Any], course: Course, team: Team) -> None:
         self._device, self._team, self._learners = student.device, team, list(course.learners)
         self._objective: nn.Module = _Objective(student, course)
         self._graphs: dict[object, _Graph] | None = None
         if team.size > 1:  # A task need not reach every learner.
             self._objective = DistributedDataParallel(self._objective, find_unused_parameters=True)
-        elif self._device.type == "cuda":
+        elif self._device.type == "cuda" and course.is_replayed:
             self._graphs, self._pool = {}, torch.cuda.graph_pool_handle()
             for learner in self._learners:  # A graph adds to these very tensors.
                 learner.grad = torch.zeros_like(learner)

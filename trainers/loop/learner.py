@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from trainers.budget import Stint
 from trainers.loop.curvature import make_natural
 from trainers.loop.plan import Course
-from trainers.loop.student import Student
+from trainers.loop.student import Pupil
 
 Named = dict[str, Tensor]
 AVERAGE_EVERY = 4  # steps
@@ -20,7 +21,7 @@ MOMENTUM = {"sgd": 0.9, "natural": 0.5}
 
 
 class Learner:
-    def __init__(self, student: Student, course: Course, stint: Stint, optimizer: str) -> None:
+    def __init__(self, student: Pupil[Any], course: Course, stint: Stint, optimizer: str) -> None:
         network, self._course, self._stint = student.network, course, stint
         self.weights = {name: own for name, own in network.named_parameters() if own in course.learners}
         network.zero_grad()

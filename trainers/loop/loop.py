@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Any
 
 import torch
 
@@ -14,7 +15,7 @@ from trainers.loop.learner import Learner, assign
 from trainers.loop.pace import Pace
 from trainers.loop.plan import Recipe
 from trainers.loop.validation import merit, validate
-from trainers.recipes.workshop import Workshop
+from trainers.loop.workplace import Workplace
 
 SAVE_EVERY = 60  # seconds, or longer where saving would take more than a twentieth of the time
 
@@ -22,10 +23,10 @@ SAVE_EVERY = 60  # seconds, or longer where saving would take more than a twenti
 class Loop:
     """Between two calls of `advance`, a run can be saved, and later go on as if it had not been."""
 
-    def __init__(self, shop: Workshop, recipe: Recipe, checkpoint: Checkpoint) -> None:
-        self._shop, self._recipe, self._journal = shop, recipe, shop.journal
+    def __init__(self, shop: Workplace[Any], recipe: Recipe, checkpoint: Checkpoint) -> None:
+        self.shop, self._recipe, self._journal = shop, recipe, shop.journal
         self.position = checkpoint.position
-        self._parameters = dict(shop.network.named_parameters())
+        self._parameters = dict(shop.student.network.named_parameters())
         self._trained = set(checkpoint.groups.get("weights", ()))  # The others are still the recipe's own.
         assign(self._parameters, checkpoint.groups.pop("weights", {}))
         self._restored = checkpoint.groups
@@ -35,18 +36,18 @@ class Loop:
 
     @property
     def is_done(self) -> bool:
-        return self.position.phase == len(self._shop.stints)
+        return self.position.phase == len(self.shop.stints)
 
     @property
     def _stint(self) -> Stint:
-        return self._shop.stints[self.position.phase]
+        return self.shop.stints[self.position.phase]
 
     def advance(self) -> None:
         """Begin a phase, or take one of its steps."""
         if self._learner is None:
             self._begin()
             return
-        settings, position = self._shop.settings, self.position
+        settings, position = self.shop.settings, self.position
         self._step(self._learner)
         is_learnt = self._course.tasks[0].stream.place.epoch > position.learning_epoch + 1
         is_last = is_learnt or position.taken == self._stint.steps
@@ -68,7 +69,7 @@ class Loop:
             if self.position.taken % self._stint.validate_every:
                 self._validate(self._learner)
             self._end(self._learner)
-        self.position.phase = len(self._shop.stints)
+        self.position.phase = len(self.shop.stints)
 
     def save(self) -> None:
         position, start = self.position, time.monotonic()
@@ -85,7 +86,7 @@ class Loop:
         self._saved_step, self._save_due = position.step, now + max(SAVE_EVERY, 20 * (now - start))
 
     def _begin(self) -> None:
-        shop, stint, position = self._shop, self._stint, self.position
+        shop, stint, position = self.shop, self._stint, self.position
         self._journal.is_preparing = position.step == self._saved_step
         self._course = self._recipe[stint.name]()
         for task in self._course.tasks:
@@ -104,9 +105,9 @@ class Loop:
         self._restored = {}
 
     def _step(self, learner: Learner) -> None:
-        shop, position, start = self._shop, self.position, time.monotonic()
+        shop, position, start = self.shop, self.position, time.monotonic()
         batches = [next(task.stream) for task in self._course.tasks]
-        shop.network.train()
+        shop.student.network.train()
         shop.student.seed(shop.settings.seed, position.step, self._journal.team.rank)
         values = self._gradients(batches)
         rate, norm = 0.0, torch.zeros((), device=shop.student.device)
@@ -123,7 +124,7 @@ class Loop:
         self._journal.say(
             Step(position.step, {n: round(v, 6) for n, v in zip(values, losses, strict=True)}, rate)
         )
-        pads = {code: own.vocabulary.pad for code, own in shop.network.config.languages.items()}
+        pads = {code: own.vocabulary.pad for code, own in shop.config.languages.items()}
         pieces = sum(
             int((own[code] != pad).sum()) for own in batches for code, pad in pads.items() if code in own
         )
@@ -133,12 +134,11 @@ class Loop:
     def _validate(self, learner: Learner) -> None:
         position, start = self.position, time.monotonic()
         self._journal.update(**self._pace.status(position) | {"activity": f"{self._stint.name}: validating"})
-        direction = self._course.direction
         with learner.averaged():
-            loss, bleu, pinned = self._journal.team.from_leader(lambda: validate(self._shop, direction))
+            loss, bleu, pinned = self._journal.team.from_leader(lambda: validate(self.shop, self._course))
             best = position.best_bleu
             # Scores on the training data say nothing about overfitting, so there the last weights are kept.
-            is_held_out = self._shop.material.is_held_out
+            is_held_out = self.shop.material.is_held_out
             is_best = best is None or not is_held_out or merit(bleu, loss) > merit(best, position.best_loss)
             if is_best:
                 learner.keep_as_best()
@@ -159,7 +159,7 @@ class Loop:
             )
         assign(self._parameters, learner.best)
         self.position = Position(position.step, position.phase + 1)
-        self._learner, self._pace = None, Pace(self._shop.stints)
+        self._learner, self._pace = None, Pace(self.shop.stints)
         del self._course, self._gradients
         if not self.is_done:
             self.save()

@@ -34,6 +34,8 @@ class Course:
     goals: tuple[
         str, ...
     ] = ()  # losses: with all at zero no step is taken, and after an epoch the phase ends
+    judge: Callable[[], float] | None = None  # the validation loss of a phase in which nothing writes yet
+    is_replayed: bool = True  # as CUDA graphs, for which no pass may read a value
 
 
 Recipe = dict[str, Callable[[], Course]]  # by the name of each phase; called when that phase begins

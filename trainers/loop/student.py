@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 import torch
@@ -15,6 +15,8 @@ from balm_core.network.decoder import Decoder
 from balm_core.network.layers import CrossAttention, FeedForward, SelfAttention
 from trainers.loop import cpu
 
+Network = TypeVar("Network", bound=nn.Module)
+
 
 def chosen_precision(precision: str, device: torch.device) -> str:
     if precision != "auto":
@@ -23,13 +25,12 @@ def chosen_precision(precision: str, device: torch.device) -> str:
     return "bfloat16" if on_cuda or (device.type == "cpu" and has_bfloat16()) else "float32"
 
 
-class Student:
-    """On a GPU every shape is fixed and no value is read, so that a pass can be captured in a graph."""
+class Pupil(Generic[Network]):
+    """A network of any kind on its device, in its precision."""
 
-    def __init__(self, network: Balm, device: torch.device, precision: str) -> None:
+    def __init__(self, network: Network, device: torch.device, precision: str) -> None:
         self.network, self.device = network.to(device), device
         self.precision = chosen_precision(precision, device)
-        self._shortcuts = cpu.Shortcuts(network) if device.type == "cpu" else None
         # Its own generator, which other threads do not draw from. A CUDA graph can only use the device's.
         is_cuda = device.type == "cuda"
         self._random = torch.cuda.default_generators[device.index] if is_cuda else torch.Generator(device)
@@ -47,6 +48,27 @@ class Student:
         if self.precision == "float32":
             return nullcontext()
         return torch.autocast(self.device.type, torch.bfloat16, cache_enabled=self.device.type != "cuda")
+
+    def _places(self, hidden: Tensor, targets: Tensor, pad: int) -> tuple[Tensor, Tensor]:
+        """The output layer's input [places, width] and the right pieces; on a CPU, without padding."""
+        if self.device.type != "cpu":
+            return hidden.flatten(0, 1), targets.flatten()
+        real = targets != pad
+        hidden = hidden.flatten(0, 1).index_select(0, real.flatten().nonzero()[:, 0])
+        return hidden.to(getattr(torch, self.precision)), targets[real]
+
+    def _loss(self, output: nn.Linear, hidden: Tensor, targets: Tensor, pad: int, smoothing: float) -> Tensor:
+        if self.device.type == "cpu":
+            return cpu.cross_entropy(hidden, output.weight, output.bias, targets, smoothing)
+        return functional.cross_entropy(output(hidden), targets, ignore_index=pad, label_smoothing=smoothing)
+
+
+class Student(Pupil[Balm]):
+    """On a GPU every shape is fixed and no value is read, so that a pass can be captured in a graph."""
+
+    def __init__(self, network: Balm, device: torch.device, precision: str) -> None:
+        super().__init__(network, device, precision)
+        self._shortcuts = cpu.Shortcuts(network) if device.type == "cpu" else None
 
     def add_dropout(self, share: float) -> None:
         """On what each attention and feed-forward block adds to its input."""
@@ -81,11 +103,8 @@ class Student:
         """Of a piece, in the mean. `forcing` is how often the decoder reads the right piece, not its own."""
         thoughts, output = thoughts.float(), self._decoder(code).output
         inputs = ids[:, :-1] if forcing == 1 else self._half_forced(code, thoughts, ids[:, :-1], forcing)
-        hidden, targets = self._states(code, thoughts, inputs, ids[:, 1:])
-        if self._shortcuts:
-            return cpu.cross_entropy(hidden, output.weight, output.bias, targets, smoothing)
         pad = self.network.config.languages[code].vocabulary.pad
-        return functional.cross_entropy(output(hidden), targets, ignore_index=pad, label_smoothing=smoothing)
+        return self._loss(output, *self._states(code, thoughts, inputs, ids[:, 1:]), pad, smoothing)
 
     def log_probs(self, code: str, thoughts: Tensor, ids: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Of every piece at each place [places, vocabulary]; the right pieces; which places are real."""
@@ -100,14 +119,10 @@ class Student:
         return log_probs.gather(1, pieces.clamp(max=log_probs.shape[1] - 1))
 
     def _states(self, code: str, thoughts: Tensor, inputs: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """The output layer's input [places, width] and the right pieces; on a CPU, without padding."""
-        decoder, real = self._decoder(code), targets != self.network.config.languages[code].vocabulary.pad
-        with self._only(real):
+        decoder, pad = self._decoder(code), self.network.config.languages[code].vocabulary.pad
+        with self._only(targets != pad):
             hidden, _ = decoder.advance(inputs, *decoder.start(thoughts))
-        if not self._shortcuts:
-            return hidden.flatten(0, 1), targets.flatten()
-        hidden = hidden.flatten(0, 1).index_select(0, real.flatten().nonzero()[:, 0])
-        return hidden.to(getattr(torch, self.precision)), targets[real]
+        return self._places(hidden, targets, pad)
 
     @torch.no_grad()
     def _half_forced(self, code: str, thoughts: Tensor, ids: Tensor, forcing: float) -> Tensor:

@@ -1,9 +1,11 @@
 """How good the network is now: the loss, and BLEU from free-running greedy search through the pipeline."""
 
+from typing import Any
+
 from balm_core.scoring import bleu
-from balm_core.text.pipeline import Pipeline
 from trainers.events import Pinned
-from trainers.recipes.workshop import Workshop
+from trainers.loop.plan import Course
+from trainers.loop.workplace import Workplace
 
 PINNED = 0.05, 0.25, 0.5, 0.75  # places in the validation set by length, if the user pinned none
 NOISE = 5  # Below this, BLEU is mostly chance.
@@ -14,11 +16,14 @@ def merit(bleu: float, loss: float) -> tuple[float, float]:
     return bleu * (bleu >= NOISE), -loss
 
 
-def validate(shop: Workshop, direction: tuple[str, str]) -> tuple[float, float, tuple[Pinned, ...]]:
+def validate(shop: Workplace[Any], course: Course) -> tuple[float, float, tuple[Pinned, ...]]:
+    if course.judge:
+        return course.judge(), 0.0, ()
+    direction = course.direction
     texts, references = (shop.material.validation[code] for code in direction)
     pinned = list(shop.settings.pinned) if direction[0] == shop.material.languages[0] else []
     runner = shop.runner()
-    outputs = [result.text for result in Pipeline(runner, *direction)([*texts, *pinned], 1, 0)]
+    outputs = [result.text for result in shop.pipeline(runner, *direction)([*texts, *pinned], 1, 0)]
     if pinned:
         shown = tuple(map(Pinned, pinned, outputs[len(texts) :]))
     else:

@@ -1,6 +1,7 @@
 """Putting a network together from pretrained encoders, new parts, and parts of an earlier model."""
 
 import math
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -128,10 +129,12 @@ def check_encoder(name: str) -> None:
     try:
         AutoConfig.from_pretrained(name, trust_remote_code=False)
         # From a folder without one, transformers makes up a tokenizer that knows only control tokens.
-        own = AutoTokenizer.from_pretrained(name, trust_remote_code=False) if Path(name).exists() else None
+        is_folder = Path(name).exists()
+        with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not call.
+            own = AutoTokenizer.from_pretrained(name, trust_remote_code=False) if is_folder else None
         if own is not None and len(own) <= len(own.all_special_ids):
             raise ValueError("its folder holds no tokenizer")
-    except (OSError, ValueError) as error:
+    except (OSError, TypeError, ValueError) as error:
         cause = first_line(error).partition(". ")[0]
         if not Path(name).exists():
             cause = f"there is no such folder, and the hub does not give it ({cause})"

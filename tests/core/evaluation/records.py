@@ -1,11 +1,9 @@
 """Traces and evaluations with verdicts given by hand, and stand-ins for what is slow."""
 
-import io
-import json
-
 from balm_core.diagnosis import trace as t
 from balm_core.evaluation.blame import Tally
 from balm_core.evaluation.records import Comparison, CorpusRead, Difference, Evaluation, Row
+from tests import toys
 
 ORIGIN = t.Origin("Toy", "f" * 64, ("de", "en"), ("German", "English"), False, 4)
 MARKUP = '<script>x</script><img src="x"> & "fair"'
@@ -78,30 +76,4 @@ class Debugger:
 
 
 def marian(folder, source="de", target="en", tags=()):
-    """A random Marian model, with the files that opus-mt has."""
-    import sentencepiece
-    import torch
-    import transformers
-
-    folder.mkdir()
-    pieces = io.BytesIO()
-    sentences = (text for pair in PAIRS for text in pair)
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=sentences, model_writer=pieces, model_type="char", num_threads=1, minloglevel=2
-    )
-    known = sentencepiece.SentencePieceProcessor(model_proto=pieces.getvalue())
-    names = ["</s>", "<unk>", *map(known.id_to_piece, range(3, len(known))), *tags, "<pad>"]
-    for side in ("source", "target"):
-        (folder / f"{side}.spm").write_bytes(pieces.getvalue())
-    (folder / "vocab.json").write_text(json.dumps({name: number for number, name in enumerate(names)}))
-    (folder / "tokenizer_config.json").write_text(json.dumps({"source_lang": source, "target_lang": target}))
-    sizes = {"layers": 1, "attention_heads": 1, "ffn_dim": 8}
-    config = transformers.MarianConfig(
-        **{f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()},
-        vocab_size=len(names), d_model=8, max_position_embeddings=32, init_std=1.0, eos_token_id=0,
-        pad_token_id=len(names) - 1, decoder_start_token_id=len(names) - 1,
-    )  # fmt: skip
-    torch.manual_seed(0)
-    config.save_pretrained(folder)
-    torch.save(transformers.MarianMTModel(config).state_dict(), folder / "pytorch_model.bin")
-    return folder
+    return toys.marian(folder, PAIRS, source, target, tags)
