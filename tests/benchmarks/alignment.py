@@ -7,6 +7,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import trainers
 from balm_core.corpora.corpus import Reading
@@ -68,12 +69,12 @@ def record(folder, name, **figures):
     return known
 
 
+@patch("trainers.alignment.workshop.reported", lambda *_: {})  # It takes minutes, and `measure` scores.
 def train(folder):
     for name, (recipe, own) in RUNS.items():
         if (folder / name).exists():
             continue
         given = settings(folder, name) | own | ({"model": folder / own["model"]} if "model" in own else {})
-        began = time.process_time()
         for event in trainers.train(recipe, run=folder / f"{name}-run", **given):
             if isinstance(event, Phase):
                 start = time.process_time()
@@ -81,7 +82,7 @@ def train(folder):
                 seconds = (time.process_time() - start) * own["steps"] / event.step
             elif isinstance(event, Ending):
                 assert event.state == "finished", event.message
-        print(name, record(folder, name, seconds=seconds, whole=time.process_time() - began), flush=True)
+        print(name, record(folder, name, seconds=seconds), flush=True)
 
 
 def put_together(folder):
