@@ -22,6 +22,7 @@ from balm_core.maps.records import (
     Placed,
     Points,
     Quality,
+    Rows,
     Scheme,
     Side,
     Step,
@@ -95,9 +96,10 @@ class Atlas:
         turned = (own @ turn(own, pictures[SOURCE]) for own in pictures)
         self.embeddings = [Embedding(*own) for own in zip(self.spaces, turned, strict=True)]
 
-    def colour(self, scheme: Scheme, beam: int) -> Iterator[Step]:
+    def colour(self, scheme: Scheme, beam: int, first: Rows | None = None) -> Iterator[Step]:
+        """`first` are the rows to diagnose before the others."""
         if scheme in ("risk", "verdict"):
-            yield from self.judgements.judge(scheme, beam)
+            yield from self.judgements.judge(scheme, beam, first)
             return
         if scheme not in self.colourings:
             texts, space = self.sentences.sides[SOURCE], self.spaces[SOURCE]

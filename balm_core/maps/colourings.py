@@ -10,9 +10,8 @@ import regex
 
 from balm_core.diagnosis.trace import RISKY, VERDICTS, Case
 from balm_core.engines.base import Floats
-from balm_core.evaluation.words import marked
 from balm_core.limits import LONGEST_TRACED
-from balm_core.maps.records import UNKNOWN, Colouring, Step
+from balm_core.maps.records import UNKNOWN, Colouring, Rows, Step
 from balm_core.maps.sentences import Sentences, evenly
 from balm_core.model import Model
 
@@ -70,15 +69,17 @@ class Judgements:
 
     def colouring(self, scheme: str) -> Colouring:
         if scheme == "verdict":
-            return Colouring(scheme, tuple(map(marked, VERDICTS)), self.verdicts.copy())
+            return Colouring(scheme, VERDICTS, self.verdicts.copy())
         labels = tuple(f"{100 * low:.0f}–{high:.0%}" for low, high in pairwise((0, *RISKS, 1)))
         classes = np.where(np.isnan(self.risks), UNKNOWN, np.digitize(self.risks, RISKS))
         return Colouring(scheme, labels, classes.astype(np.int8), True)
 
-    def judge(self, scheme: str, beam: int) -> Iterator[Step]:
-        """In a shuffled order, so that a part stands for the whole. It goes on where it was left."""
+    def judge(self, scheme: str, beam: int, first: Rows | None) -> Iterator[Step]:
+        """It goes on where it was left. After `first`, the order is shuffled, so a part is a fair sample."""
         total = len(self._sentences)
         order = np.random.default_rng(0).permutation(total)
+        if first is not None:
+            order = order[np.isin(order, first, invert=True).argsort(kind="stable")]
         waiting = order[self.verdicts[order] == UNKNOWN].tolist()
         done = total - len(waiting)
         yield Step("Diagnosing", done, total, found=self.colouring(scheme))

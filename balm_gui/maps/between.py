@@ -23,7 +23,9 @@ class BetweenPage(QScrollArea):
         self._mapper, self._focus = mapper, focus
         self.fields = [Field(name, LONGEST) for name in ("Sentence A", "Sentence B")]
         self.takers = [action(self, "Use the selected", partial(self._take, end)) for end in (0, 1)]
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=STRIDES, pageStep=STRIDES // 4)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(STRIDES)
+        self.slider.setPageStep(STRIDES // 4)
         self.slider.setAccessibleName("From A to B")
         self._share = label(role="muted")
         self._share.setMinimumWidth(self.fontMetrics().horizontalAdvance("100% B"))
@@ -53,8 +55,8 @@ class BetweenPage(QScrollArea):
 
     def _lay_out(self) -> None:
         layout = column(spacing=4)
-        for name, field, taker in zip("AB", self.fields, self.takers, strict=True):
-            layout.addLayout(row(label(name, "heading"), None, button(taker, role="inline")))
+        for end, field, taker in zip("AB", self.fields, self.takers, strict=True):
+            layout.addLayout(row(label(end, "heading"), None, button(taker, role="inline")))
             layout.addWidget(field)
         layout.addSpacing(4)
         layout.addLayout(row(self.slider, self._share))

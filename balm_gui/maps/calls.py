@@ -34,8 +34,8 @@ def start_chart(name: str, loaded: Loaded, request: "Request") -> "Step | None":
     return advance(name)
 
 
-def start_colouring(name: str, scheme: "Scheme", beam: int) -> "Step | None":
-    _jobs[name] = _atlas().colour(scheme, beam)
+def start_colouring(name: str, scheme: "Scheme", beam: int, first: "Rows | None") -> "Step | None":
+    _jobs[name] = _atlas().colour(scheme, beam, first)
     return advance(name)
 
 

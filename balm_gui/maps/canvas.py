@@ -23,8 +23,13 @@ REACH = 9  # pixels within which a point is hit
 VEILED = 0.4  # the points' opacity behind neighbours or a walk
 DEEPEST_ZOOM = 2_000
 _KEY = Qt.Key
-_PANS = {_KEY.Key_Left: (-1, 0), _KEY.Key_Right: (1, 0), _KEY.Key_Up: (0, 1), _KEY.Key_Down: (0, -1)}
-_ZOOMS = {_KEY.Key_Plus: 0.7, _KEY.Key_Equal: 0.7, _KEY.Key_Minus: 1 / 0.7}
+_PANS: dict[int, tuple[int, int]] = {
+    _KEY.Key_Left: (-1, 0),
+    _KEY.Key_Right: (1, 0),
+    _KEY.Key_Up: (0, 1),
+    _KEY.Key_Down: (0, -1),
+}
+_ZOOMS: dict[int, float] = {_KEY.Key_Plus: 0.7, _KEY.Key_Equal: 0.7, _KEY.Key_Minus: 1 / 0.7}
 
 
 class _Layer(pg.GraphicsObject):  # type: ignore[misc]
@@ -178,7 +183,7 @@ class Canvas(Graph):
         self.redraw()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, view, centre = _KEY(event.key()), self.view, self.box.sceneBoundingRect().center()
+        key, view, centre = event.key(), self.view, self.box.sceneBoundingRect().center()
         if key in _PANS:
             self.box.translateBy(
                 x=_PANS[key][0] * (view.right - view.left) / 20,

@@ -70,6 +70,7 @@ class Cloud:
         if group is not None:
             kinds, chosen = np.full_like(kinds, self._faded), kinds[group]
             kinds[group] = chosen
+            self._marks = *self._marks[:unknown], Mark(colors.muted)  # to stand out from the faded ones
         depths = ((kinds != self._faded).astype(np.int8) + (kinds < self._faded))[order]
         self._given, self._order = (points, kinds), order[depths.argsort(kind="stable")]
         order = self._order
@@ -150,4 +151,4 @@ def _stamp(
         # The centre, the part of the sheet, the scales, the rotation and the opacity.
         stamps.ndarray()[:] = (0, 0, 0, 0, side, side, 1 / scale, 1 / scale, 0, 0.9)
         stamps.ndarray()[:, :3] = np.column_stack([pixels, side * kinds.astype(float)])
-        painter.drawPixmapFragments(*stamps.drawargs(), pixmap)
+        painter.drawPixmapFragments(*stamps.drawargs(), pixmap)  # type: ignore[call-arg]

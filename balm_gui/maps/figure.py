@@ -25,9 +25,9 @@ class Figure(QWidget):
         self.numbers.setToolTip(tooltip(*_QUALITY))
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(2)
-        for place, own in enumerate(zip(self.titles, self.canvases, strict=True)):
-            for line, widget in enumerate(own):
-                self._grid.addWidget(widget, line, place)
+        for place, (title, canvas) in enumerate(zip(self.titles, self.canvases, strict=True)):
+            self._grid.addWidget(title, 0, place)
+            self._grid.addWidget(canvas, 1, place)
         self._grid.setRowStretch(1, 1)
         layout = column(self.legend, self.numbers, spacing=3)
         layout.insertLayout(0, self._grid, 1)

@@ -9,9 +9,9 @@ from balm_core.evaluation.words import counted
 from balm_gui.maps import calls
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper
-from balm_gui.maps.rows import RowList
+from balm_gui.maps.rows import RowList, SideChoice
 from balm_gui.theme import Theme
-from balm_gui.widgets.basics import Line, action, button, column, row, tooltip
+from balm_gui.widgets.basics import Line, action, button, column, label, row, tooltip
 
 _HINT = "Lasso some sentences, search, or click an entry of the legend. The rest of the map then fades."
 
@@ -33,6 +33,7 @@ class GroupPage(QWidget):
         head.setStretch(0, 1)
         layout = column(self.list, spacing=4)
         layout.insertLayout(0, head)
+        layout.insertLayout(1, row(label("Listed in", "heading"), SideChoice(mapper, focus), None))
         layout.addLayout(row(self.export, self.finetune))
         self.setLayout(layout)
         focus.group_changed.connect(self._show)

@@ -44,7 +44,12 @@ class Header(QWidget):
         self.setLayout(layout)
         self._is_working = False
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
-        for signal in (mapper.chosen, mapper.caller.progressed, self._patience.timeout):
+        for signal in (
+            mapper.chosen,
+            mapper.caller.progressed,
+            self._patience.timeout,
+            self.views.currentChanged,
+        ):
             signal.connect(self._refresh)
         self._refresh()
 
@@ -54,7 +59,7 @@ class Header(QWidget):
         reading = replace(request.reading, columns=",".join(request.reading.columns.split(",")[::-1]))
         self._mapper.open(replace(request, reverse=not request.reverse, reading=reading))
 
-    def _refresh(self) -> None:
+    def _refresh(self, *_: object) -> None:
         mapper = self._mapper
         chart, request, steps = mapper.chart, mapper.request, mapper.caller.steps
         names = ", ".join(Path(name).name for name in request.corpus[:20])
@@ -79,14 +84,10 @@ class Header(QWidget):
             self.bar.setRange(0, step.total * (step.done > 0))
             self.bar.setValue(step.done)
             lines = [f"{step.activity}…" + f" {step.done:,} of {step.total:,}" * bool(step.done)]
+        elif chart and self.views.currentIndex() != TRAINING:
+            size = counted(chart.size, "pair" if chart.is_paired else "sentence")
+            lines = [size + "." * bool(chart.notes), *chart.notes]
         else:
-            lines = (
-                [
-                    counted(chart.size, "pair" if chart.is_paired else "sentence") + "." * bool(chart.notes),
-                    *chart.notes,
-                ]
-                if chart
-                else []
-            )
+            lines = []
         self.status.setText(" ".join(lines))
         self.status.setToolTip(tooltip(*lines[:20]) if lines else "")

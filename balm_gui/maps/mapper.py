@@ -60,6 +60,8 @@ class Mapper(QObject):
             return
         for name in (CHART, COLOUR):
             self.caller.cancel(name)
+        if self.colouring and self.colouring.scheme != self.scheme:  # It is of the last scheme.
+            self._paint(Step(""))
         if TSNE in self.caller.steps:
             self.look(self.view._replace(is_tsne=False))
 
@@ -74,9 +76,9 @@ class Mapper(QObject):
             self.caller.ask(TSNE, calls.anchors, done=lambda anchors: self._run_tsne(anchors, []))
         self.chosen.emit()
 
-    def colour(self, scheme: Scheme) -> None:
+    def colour(self, scheme: Scheme, first: Rows | None = None) -> None:
         self.scheme = scheme
-        self.caller.run(COLOUR, calls.start_colouring, scheme, self.state.beam, each=self._paint)
+        self.caller.run(COLOUR, calls.start_colouring, scheme, self.state.beam, first, each=self._paint)
         self.chosen.emit()
 
     def export(self, rows: Rows, path: Path) -> None:

@@ -117,7 +117,7 @@ class Easel:
         self._ring(pixels[stride], 6, colors.text, 1.4, colors.warning)
         for pixel, name in ((pixels[0], "A"), (pixels[-1], "B")):
             x, y = pixel.tolist()
-            self._label(QRectF(x - 9, y - 27, 18, 18), name, colors.text, colors.card)
+            self._label(QRectF(x - 9, y - 27 if y > 27 else y - 9, 18, 18), name, colors.text, colors.card)
 
     def _tag(self, pixel: Points, text: str) -> None:
         """Its end is kept, since that is what is being typed."""

@@ -95,6 +95,7 @@ class MapsPanel(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.open(*local_files(event.mimeData()))
+        self._leave_training()
 
     def _connect(self) -> None:
         mapper, inspector = self.mapper, self.spaces.inspector

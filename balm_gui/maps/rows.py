@@ -41,6 +41,8 @@ class RowList(SentenceTable):
         self.setMinimumHeight(40)
         self.setMouseTracking(True)
         blank_when_idle(self.verticalScrollBar())
+        self._side = focus.side
+        focus.subject_changed.connect(self._turn)
         self.entered.connect(self._point)
         self.selectionModel().currentRowChanged.connect(self._point)
         self.clicked.connect(lambda index: self.chosen.emit(self._row(index)))
@@ -53,6 +55,11 @@ class RowList(SentenceTable):
 
     def leaveEvent(self, _: QEvent) -> None:
         self._focus.hover(None)
+
+    def _turn(self) -> None:
+        if self._side != self._focus.side:
+            self._side = self._focus.side
+            self.sentences.show(self.sentences.records)
 
     def _row(self, index: QModelIndex) -> int:
         return self._entry(self.sentences.records[index.row()])[0]

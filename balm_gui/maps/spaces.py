@@ -15,7 +15,8 @@ from balm_gui.widgets.basics import column, order_tabs
 
 class Spaces(QSplitter):
     def __init__(self, mapper: Mapper, focus: Focus, theme: Theme, breathe: Callable[[], None]) -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=10, objectName="maps")
+        super().__init__(childrenCollapsible=False, handleWidth=10)
+        self.setObjectName("maps")
         self._mapper = mapper
         self.board = Board(mapper, focus, theme, breathe)
         breathe()

@@ -45,7 +45,7 @@ class Tools(QWidget):
         layout.setStretch(2, 1)
         self.search.setMaximumWidth(320)
         self.setLayout(layout)
-        self.scheme.activated.connect(lambda _: mapper.colour(self.scheme.currentData()))
+        self.scheme.activated.connect(lambda _: mapper.colour(self.scheme.currentData(), focus.group))
         self.method.activated.connect(lambda own: mapper.look(mapper.view._replace(is_tsne=bool(own))))
         self.search.textChanged.connect(self._search)
         board.gathered.connect(self._put_lasso_down)

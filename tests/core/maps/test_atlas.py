@@ -66,8 +66,9 @@ def test_diagnosing_goes_on_where_it_was_left_and_agrees_with_the_debugger(tmp_p
     )
     monkeypatch.setattr("balm_core.maps.colourings.JUDGED_AT_ONCE", 2)
     atlas = mapped(model, toys.corpus(tmp_path / "pairs.tsv", toys.PAIRS[:3]))
-    steps = atlas.colour("risk", 1)
+    steps = atlas.colour("risk", 1, first=np.array([1, 2]))
     assert [next(steps).found.counts()[UNKNOWN] for _ in range(2)] == [3, 1]
+    assert np.isnan(atlas.judgements.risks).tolist() == [True, False, False]
     rest = list(atlas.colour("verdict", 1))
     assert [step.done for step in rest] == [2, 3]
     traces = model.diagnose(*zip(*toys.PAIRS[:3], strict=True), beam=1)
