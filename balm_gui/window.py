@@ -115,8 +115,8 @@ class MainWindow(QMainWindow):
     def resizeEvent(self, _: QResizeEvent) -> None:
         """In a narrow window the pickers give way, so that every tab stays in view."""
         is_narrow = self.width() < ROOMY
-        for name in self._picker_names:
-            name.setVisible(not is_narrow)
+        for text in (self._description, *self._picker_names):
+            text.setVisible(not is_narrow)
         for picker in (self.model_picker, self.device_picker):
             picker.setMaximumWidth(NARROW_PICKER if is_narrow else ROOMY)
 
@@ -163,6 +163,7 @@ class MainWindow(QMainWindow):
             self.device_picker,
         )
         header.setStretch(1, 1)
+        header.insertStretch(2)  # for when the description is hidden
         centre = QWidget()
         self.setCentralWidget(centre)
         layout = QVBoxLayout(centre)

@@ -46,7 +46,7 @@ def title_of(source: Source, language: str) -> str:
     manifest = manifest_of(source.name)
     name = manifest.card.name if manifest else hub.title(expanded(source.name))
     if isinstance(manifest, HybridManifest) and source.part == "mt":
-        return f"{hub.title(manifest.translator)} ({language}), MT encoder"
+        return f"{Path(manifest.translator).name} ({language}), MT encoder"
     title = f"{name} ({language})" + ", before" * (source.part == "before")
     return title.encode(errors="replace").decode()  # A folder's name need not be valid Unicode.
 

@@ -75,7 +75,8 @@ class Splitter:
     def __call__(self, text: str, unit: Unit) -> Sentence:
         kept = text[: self.longest * _CHARACTERS_A_PIECE]
         whole = self.cut(kept)
-        ids, pieces, spans = (own[: self.longest] for own in (whole.ids, whole.pieces, whole.spans))
+        read = slice(self.longest)
+        ids, pieces, spans = whole.ids[read], whole.pieces[read], whole.spans[read]
         is_shortened = len(kept) < len(text) or len(ids) < len(whole.ids)
         units, sizes = (pieces, [1] * len(ids)) if unit == "piece" else _words(whole.text, spans)
         return Sentence(ids, units, sizes, is_shortened)

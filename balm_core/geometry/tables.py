@@ -1,6 +1,6 @@
 """The numbers, as records and as CSV."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -42,14 +42,16 @@ def cosines_csv(chosen: Chosen) -> str:
     return as_csv(["encoder", "layer", "cosine_from", "cosine_to", "percent_of_pairs"], rows)
 
 
-def words_csv(chosen: Chosen) -> str:
-    """Every word that has a SelfSim, the most contextual first."""
-    rows = (
-        (found.encoder, layer, *word, word.self_sim - (found.layers[layer].avg_sim or 0))
-        for found, layer in chosen
-        for word in found.ranked(layer)
-    )
-    return as_csv(["encoder", "layer", "word", "occurrences", "self_sim", "self_sim_corrected"], rows)
+def words_csv(chosen: Chosen, pause: Callable[[], None] = lambda: None) -> str:
+    """Every word that has a SelfSim, the most contextual first. `pause` is called between two rows."""
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for found, layer in chosen:
+            for word in found.ranked(layer):
+                pause()
+                yield found.encoder, layer, *word, word.self_sim - (found.layers[layer].avg_sim or 0)
+
+    return as_csv(["encoder", "layer", "word", "occurrences", "self_sim", "self_sim_corrected"], rows())
 
 
 def map_csv(chosen: Chosen, points: Sequence[NDArray[np.float32]]) -> str:

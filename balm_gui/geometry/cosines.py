@@ -35,7 +35,7 @@ class CosinesPage(Page):
 
     def draw(self) -> None:
         means = (figure(own.found.layers[own.layer].avg_sim) for own in self.series)
-        remarks = (f"mean {mean}, {own.layer_name()}" for own, mean in zip(self.series, means, strict=True))
+        remarks = (f"mean {mean} in {own.layer_name()}" for own, mean in zip(self.series, means, strict=True))
         self.legend.set_entries([(own.style, own.title, next(remarks)) for own in self.series])
         self.chart.set_colors(self._theme.colors)
         for (line, marks), own in zip(self.chart.curves(len(self.series)), self.series, strict=True):

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from balm_core.geometry.records import FEWEST_OCCURRENCES, Measure
 from balm_core.geometry.tables import layers_csv
@@ -24,7 +25,7 @@ _DEFINITIONS: dict[Measure, str] = {
     "self_sim": f"The mean cosine between a word's occurrences, if it has {FEWEST_OCCURRENCES} or more.",
     "intra_sim": "The mean cosine of each word to the mean vector of its sentence.",
 }
-SYMBOL, CHOSEN_SYMBOL = 7, 13  # pixels
+SYMBOL, CHOSEN_SYMBOL, ROOM_TO_EXPLAIN = 7, 13, 230  # pixels
 
 
 class LayersPage(Page):
@@ -38,12 +39,13 @@ class LayersPage(Page):
         self._titles = {own: Line(role="title") for own in NAMES}
         grid, meanings = QGridLayout(), row()
         meanings.setSpacing(12)
+        meanings.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
         grid.setRowStretch(1, 1)
         for place, own in enumerate(NAMES):
-            self._titles[own].setToolTip(tooltip(_DEFINITIONS[own]))
-            for line, widget in enumerate((self._titles[own], self.charts[own])):
-                grid.addWidget(widget, line, place)
+            self._titles[own].setToolTip(tooltip(_MEANINGS[own], _DEFINITIONS[own]))
+            grid.addWidget(self._titles[own], 0, place)
+            grid.addWidget(self.charts[own], 1, place)
             grid.setColumnStretch(place, 1)
             meaning = paragraph(_MEANINGS[own], "muted")
             meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -54,14 +56,16 @@ class LayersPage(Page):
         self.picture.setLayout(inside)
         layout = column(spacing=2)
         layout.addWidget(self.picture, 1)
-        layout.addLayout(meanings)
+        self._meanings = QWidget()
+        self._meanings.setLayout(meanings)
+        layout.addWidget(self._meanings)
         self.setLayout(layout)
 
     def draw(self) -> None:
         self.legend.set_entries([(own.style, own.title, self._remark(own)) for own in self.series])
-        last = (
-            100 if self.is_stretched else max((len(own.found.layers) - 1 for own in self.series), default=1)
-        )
+        self._make_room()
+        deepest = max((len(own.found.layers) - 1 for own in self.series), default=1)
+        last = 100 if self.is_stretched else deepest
         values = {measure: [self._values(own, measure) for own in self.series] for measure in NAMES}
         # One scale for all three, from 0 to 1 unless something lies below.
         lowest = min([0, *(float(np.nanmin([0, *own])) for each in values.values() for own in each)])
@@ -90,10 +94,17 @@ class LayersPage(Page):
     def csv(self) -> str:
         return layers_csv(own.found for own in self.series)
 
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """The plots come first. The titles' tooltips still explain them."""
+        self._meanings.setVisible(self.height() - self.legend.heightForWidth(self.width()) >= ROOM_TO_EXPLAIN)
+
     def _remark(self, series: Series) -> str:
         layer = series.found.layers[series.layer]
         values = " · ".join(figure(layer.value(own, self.is_corrected)) for own in NAMES)
-        return f"{values} in {'the ' * layer.is_projection}{series.layer_name()}"
+        return f"{values} in {series.layer_name()}"
 
     def _places(self, series: Series) -> np.ndarray:
         count = len(series.found.layers)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QLineF, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPaintEvent, QPen, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from balm_gui.theme import Theme
@@ -54,11 +54,15 @@ class Legend(QWidget):
     def set_entries(self, entries: Sequence[tuple[Style, str, str]]) -> None:
         self.entries = entries
         self.setAccessibleName("; ".join(f"{name}: {remark}" for _, name, remark in entries))
+        self._keep_room()
         self.updateGeometry()
         self.update()
 
     def heightForWidth(self, width: int) -> int:
         return math.ceil(len(self.entries) / self._columns(width)[0]) * self._line
+
+    def resizeEvent(self, _: QResizeEvent) -> None:
+        self._keep_room()
 
     def paintEvent(self, _: QPaintEvent) -> None:
         columns, cell, name_width = self._columns(self.width())
@@ -74,6 +78,10 @@ class Legend(QWidget):
                     painter.drawText(QRect(left, top, width, self._line), Qt.AlignmentFlag.AlignVCenter, cut)
                     # In one column the remarks line up; in several, each stays close to its name.
                     left += SPACE + (width if columns == 1 else self.fontMetrics().horizontalAdvance(cut))
+
+    def _keep_room(self) -> None:
+        """Or a low window would drop the last entries."""
+        self.setMinimumHeight(self.heightForWidth(self.width()) if self.isVisible() else 0)
 
     @property
     def _line(self) -> int:

@@ -29,7 +29,7 @@ class Series(NamedTuple):
 
     def layer_name(self, layer: int | None = None) -> str:
         own = self.found.layers[self.layer if layer is None else layer]
-        return "projection" if own.is_projection else f"layer {own.layer}"
+        return "the projection" if own.is_projection else f"layer {own.layer}"
 
 
 def figure(value: float | None) -> str:

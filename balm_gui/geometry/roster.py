@@ -46,7 +46,9 @@ class Roster(Card):
         self._study, self._state, self._theme, self.menu = study, state, theme, menu
         self._listed: list[Member] = []
         self.add_button.setAccessibleName("Add an encoder")
-        self.list = QListWidget(iconSize=SWATCH, textElideMode=Qt.TextElideMode.ElideMiddle)
+        self.list = QListWidget()
+        self.list.setIconSize(SWATCH)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setAccessibleName("Encoders")
         self.list.setProperty("role", "roster")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

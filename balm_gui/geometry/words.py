@@ -14,6 +14,7 @@ from balm_gui.geometry.page import Page, Series, figure
 from balm_gui.theme import Theme
 from balm_gui.translate.sentences import Index
 from balm_gui.widgets.basics import Line, column, paragraph, tooltip
+from balm_gui.widgets.slices import smooth_imports
 
 _MEANING = (
     f"Each word that occurs {FEWEST_OCCURRENCES} times or more, with its SelfSim. "
@@ -30,11 +31,11 @@ class _Words(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.columns: list[list[Word]] = []
-        self._heads: list[tuple[str, QIcon]] = []
+        self._heads: list[tuple[Series, QIcon]] = []
 
     def show(self, series: Sequence[Series], columns: list[list[Word]]) -> None:
         self.beginResetModel()
-        self.columns, self._heads = columns, [(own.title, swatch(own.style)) for own in series]
+        self.columns, self._heads = columns, [(own, swatch(own.style)) for own in series]
         self.endResetModel()
 
     def rowCount(self, _: Index = _ROOT) -> int:
@@ -55,10 +56,11 @@ class _Words(QAbstractTableModel):
     def headerData(self, place: int, side: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if side != Qt.Orientation.Horizontal or place >= len(self._heads):
             return None
-        title, icon = self._heads[place]
+        own, icon = self._heads[place]
         roles = Qt.ItemDataRole
-        said = {roles.DisplayRole: title, roles.DecorationRole: icon, roles.ToolTipRole: tooltip(title)}
-        return next((own for key, own in said.items() if key == role), None)
+        if role == roles.ToolTipRole:
+            return tooltip(own.title, own.layer_name())
+        return own.title if role == roles.DisplayRole else icon if role == roles.DecorationRole else None
 
 
 class WordsPage(Page):
@@ -81,9 +83,9 @@ class WordsPage(Page):
         self.setLayout(layout)
 
     def draw(self) -> None:
-        layers = [own.layer_name() for own in self.series]
+        layers = " or ".join(dict.fromkeys(own.layer_name() for own in self.series))
         for name, heading in zip(_HALVES, self._headings, strict=True):
-            heading.setText(f"{name}: {', '.join(layers if len(set(layers)) > 1 else layers[:1])}")
+            heading.setText(f"{name} in {layers}")
         found = [own.found.contextual(own.layer, LISTED) for own in self.series]
         less = [(own.found.layers[own.layer].avg_sim or 0) * self.is_corrected for own in self.series]
         for half, model in enumerate((self.most, self.least)):
@@ -96,7 +98,8 @@ class WordsPage(Page):
         self._arrange()
 
     def csv(self) -> str:
-        return words_csv(self.chosen)
+        with smooth_imports() as breathe:  # A large vocabulary would be a stall.
+            return words_csv(self.chosen, breathe)
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self._arrange()
@@ -107,7 +110,8 @@ class WordsPage(Page):
         self._halves.setDirection(direction.LeftToRight if fits else direction.TopToBottom)
 
     def _table(self, name: str, model: _Words) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
         table.setAccessibleName(name)
         table.setProperty("role", "choices")
         table.setModel(model)
