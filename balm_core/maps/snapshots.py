@@ -24,6 +24,7 @@ class Cast(Struct, frozen=True, tag="sentences", tag_field="kind"):
     names: tuple[str, str]  # of the languages
     sources: tuple[str, ...]
     references: tuple[str, ...]
+    scored: int  # The first so many are validation pairs, and a snapshot's quality is theirs alone.
 
 
 class Snapshot(Struct, frozen=True, tag="snapshot", tag_field="kind"):
@@ -34,7 +35,9 @@ class Snapshot(Struct, frozen=True, tag="snapshot", tag_field="kind"):
     ranks: bytes  # for each output, how many other references are nearer than its own, up to 255
 
     @classmethod
-    def of(cls, step: int, phase: str, bridged: Floats, references: Floats, last: "Snapshot | None") -> Self:
+    def of(
+        cls, step: int, phase: str, bridged: Floats, references: Floats, scored: int, last: "Snapshot | None"
+    ) -> Self:
         """In two of the references' principal components, turned to resemble the last snapshot's.
 
         So the axes stand still while the references do, and follow them if their encoder learns.
@@ -48,7 +51,7 @@ class Snapshot(Struct, frozen=True, tag="snapshot", tag_field="kind"):
         points = np.stack([(bridged - centre) @ axes, spread @ axes])
         if last:
             points = points @ turn(points[1], last.planes()[1])
-        quality, ranks = retrieve(bridged, references)
+        quality, ranks = retrieve(bridged[:scored], references[:scored])[0], retrieve(bridged, references)[1]
         return cls(
             step, phase, quality, points.astype("<f4").tobytes(), ranks.clip(max=255).astype("u1").tobytes()
         )

@@ -77,9 +77,26 @@ class Cloud:
         self._kinds, self._points = kinds[order], np.asfortranarray(points.take(order, axis=0))
         self._tails = None if tails is None else np.asfortranarray(tails.take(order, axis=0))
         self._inks = np.array([QColor(mark.colour).rgba() for mark in self._marks], np.uint32)
+        self._painted: object = None
+        self._image, self._left_out = QImage(), ""
 
     def paint(self, painter: QPainter, view: Frame, room: QRectF) -> str:
-        """Returns what is left out, in words."""
+        """Returns what is left out, in words. The picture is kept, for when only the overlay changes."""
+        if _is_drawing(painter):
+            return self._paint(painter, view, room)
+        scale = painter.deviceTransform().m11()
+        if (view, room, scale) != self._painted:
+            self._painted = view, room, scale
+            self._image = QImage((room.size() * scale).toSize(), QImage.Format.Format_ARGB32_Premultiplied)
+            self._image.setDevicePixelRatio(scale)
+            self._image.fill(0)
+            with QPainter(self._image) as own:
+                own.setRenderHints(painter.renderHints())
+                self._left_out = self._paint(own, view, room)
+        painter.drawImage(0, 0, self._image)
+        return self._left_out
+
+    def _paint(self, painter: QPainter, view: Frame, room: QRectF) -> str:
         is_in_view = view.holds(self._points)
         rows, arrows = np.flatnonzero(is_in_view), np.zeros(0, np.intp)
         if self._tails is not None:
@@ -112,15 +129,9 @@ class Cloud:
         width, height = int(room.width()) + 3, int(room.height()) + 3
         places = pixels[:, 1].astype(np.intp).clip(0, height - 2) * width
         places += pixels[:, 0].astype(np.intp).clip(0, width - 2)
-        # Each pixel takes the last sentence that covers it, whichever of a dot's four pixels that is.
-        last = np.zeros(width * (height + 1) + 1, np.int32)
-        last[places + width + 1] = np.arange(1, len(places) + 1)
-        last = np.maximum(last[1:], last[:-1])
-        last = np.maximum(last[width:], last[:-width])
-        inks = np.concatenate([np.zeros(1, np.uint32), self._inks[kinds]]).take(last)
-        painter.drawImage(
-            -1, -1, QImage(inks.data, width, height, QImage.Format.Format_ARGB32_Premultiplied).copy()
-        )
+        inks = np.zeros(width * height, np.uint32)
+        inks[np.add.outer(places, (0, 1, width, width + 1)).ravel()] = self._inks[kinds].repeat(4)
+        painter.drawImage(-1, -1, QImage(inks.data, width, height, QImage.Format.Format_ARGB32_Premultiplied))
 
     def _point(self, painter: QPainter, rows: Rows, view: Frame, room: QRectF, width: int) -> None:
         assert self._tails is not None
@@ -134,10 +145,14 @@ class Cloud:
         _stamp(painter, tails, kinds, tuple(Mark(own.colour, size=0.5) for own in self._marks), width)
 
 
+def _is_drawing(painter: QPainter) -> bool:
+    return painter.paintEngine().type() == QPaintEngine.Type.SVG
+
+
 def _stamp(
     painter: QPainter, pixels: Points, kinds: NDArray[np.int8], marks: tuple[Mark, ...], width: int
 ) -> None:
-    if painter.paintEngine().type() == QPaintEngine.Type.SVG:
+    if _is_drawing(painter):
         for start in range(0, len(pixels), SVG_LAYER):
             layer = slice(start, start + SVG_LAYER)
             for kind in np.unique(kinds[layer])[::-1]:

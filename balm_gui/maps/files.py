@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QMenu, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from balm_core.corpora.corpus import Reading
 from balm_core.corpora.public import NAMES
@@ -15,11 +15,10 @@ from balm_core.errors import BalmError
 from balm_core.evaluation.records import SAMPLES
 from balm_core.maps.records import Request, Rows
 from balm_core.text.files import EncodingError
-from balm_gui.evaluate import calls as evaluating
-from balm_gui.evaluate.options import Options
 from balm_gui.maps.mapper import Mapper
 from balm_gui.widgets.dialogs import ask_encoding, ask_path
 from balm_gui.widgets.plots import PICTURES, save_picture
+from balm_gui.widgets.reading import ReadingDialog, is_about_reading
 
 _FOLDER, _DATA_FOLDER = "maps/folder", "maps/data_folder"
 _TABLES = {"Sentences with their coordinates (*.csv)": ".csv", "A corpus, as JSON Lines (*.jsonl)": ".jsonl"}
@@ -49,7 +48,7 @@ class Files(QObject):
         """What to offer when a map could not be made."""
         if isinstance(error, EncodingError):
             return "Choose the encoding…", self._ask_encoding
-        if any(own in str(error) for own in ("--columns", "--data-folder", "data folder")):
+        if is_about_reading(error):
             return "How to read it…", self._ask_reading
         return "Map again", lambda: self._mapper.open(self._mapper.request)
 
@@ -97,11 +96,7 @@ class Files(QObject):
 
     def _ask_reading(self) -> None:
         reading = replace(self._mapper.request.reading, data_folder=self._state.text(_DATA_FOLDER))
-        options = Options(self._parent, evaluating.Request(reading=reading))
-        options.setWindowTitle("How to read the corpus")
-        form = options.layout()
-        assert isinstance(form, QFormLayout)
-        form.setRowVisible(options.beam, False)
-        if changes := options.ask():
-            self._state.settings.setValue(_DATA_FOLDER, changes["reading"].data_folder)
-            self._read_as(changes["reading"])
+        dialog = ReadingDialog(self._parent, "How to read the corpus", reading, "source, target, such as 2,1")
+        if chosen := dialog.ask_reading():
+            self._state.settings.setValue(_DATA_FOLDER, chosen.data_folder)
+            self._read_as(chosen)

@@ -54,7 +54,7 @@ def test_every_recipe_learns_and_writes_a_model_that_translates_and_leaves_its_b
     assert translates(run)
     assert run.report().comparisons[0].kind == "taught"
     assert files(bench.base) == before
-    assert {path.name for path in run.folder.iterdir()} - {"lock"} == {
+    assert {path.name for path in run.folder.iterdir()} - {"lock", "thoughts.jsonl"} == {
         *("run.json", "status.json", "metrics.jsonl", "report.json", "model")
     }
 

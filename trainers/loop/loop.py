@@ -9,6 +9,7 @@ import torch
 from balm_core.errors import BalmError
 from trainers.budget import Stint
 from trainers.events import Phase, Step, Validation
+from trainers.loop.camera import Camera
 from trainers.loop.checkpoints import Checkpoint, Position
 from trainers.loop.gradients import Gradients
 from trainers.loop.learner import Learner, assign
@@ -53,6 +54,8 @@ class Loop:
         is_last = is_learnt or position.taken == self._stint.steps
         if is_last or position.taken % self._stint.validate_every == 0:
             self._validate(self._learner)
+        elif self._camera:
+            self._camera.glance(position.step)
         if is_last or position.stale >= settings.patience:
             if not is_last:
                 self._journal.note(
@@ -94,6 +97,7 @@ class Loop:
         self._journal.is_preparing = False
         self._learner = Learner(shop.student, self._course, stint, shop.settings.optimizer)
         self._gradients = Gradients(shop.student, self._course, self._journal.team)
+        self._camera = Camera.of(shop, self._course, stint.name, position.step)
         self._trained |= self._learner.weights.keys()
         if position.best_bleu is None:
             self._journal.say(Phase(position.step, stint.name))
@@ -136,6 +140,8 @@ class Loop:
         self._journal.update(**self._pace.status(position) | {"activity": f"{self._stint.name}: validating"})
         with learner.averaged():
             loss, bleu, pinned = self._journal.team.from_leader(lambda: validate(self.shop, self._course))
+            if self._camera:
+                self._camera.shoot(position.step)
             best = position.best_bleu
             # Scores on the training data say nothing about overfitting, so there the last weights are kept.
             is_held_out = self.shop.material.is_held_out

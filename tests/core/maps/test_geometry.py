@@ -109,12 +109,13 @@ def test_search_is_literal_and_reads_both_sides(query, rows):
 
 
 def test_snapshots_keep_their_axes_and_a_film_ends_before_a_torn_line(tmp_path):
-    first = Snapshot.of(0, "Phase", CROSS[::-1], CROSS, None)
-    second = Snapshot.of(5, "Phase", -CROSS[:, ::-1], -CROSS[:, ::-1], first)
+    first = Snapshot.of(0, "Phase", CROSS[::-1], CROSS, 4, None)
+    second = Snapshot.of(5, "Phase", -CROSS[:, ::-1], -CROSS[:, ::-1], 2, first)
     assert np.abs(first.planes()[1]) == approx(np.abs(CROSS[:, :2]), abs=1e-5)
     assert second.planes()[1] == approx(first.planes()[1], abs=1e-5)
+    assert (first.quality.pairs, second.quality.pairs) == (4, 2)
     assert read_film(tmp_path) is None
-    cast = Cast(("Czech", "English"), tuple("abcd"), tuple("ABCD"))
+    cast = Cast(("Czech", "English"), tuple("abcd"), tuple("ABCD"), 4)
     (tmp_path / SNAPSHOTS).write_bytes(lines([cast, first, second, second])[:-20])
     film = read_film(tmp_path)
     assert film == (cast, [first, second])

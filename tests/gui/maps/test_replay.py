@@ -20,10 +20,10 @@ def test_the_joint_view_follows_a_run_and_then_replays_it(maps, qtbot, monkeypat
     monkeypatch.setattr(reel, "PACE", 100)
     run, cast = (
         Run.create(parse_settings("bridge", {})),
-        Cast(("Czech", "English"), tuple("abcd"), tuple("ABCD")),
+        Cast(("Czech", "English"), tuple("abcd"), tuple("ABCD"), 4),
     )
-    first = Snapshot.of(0, "Matching", -REFERENCES, REFERENCES, None)
-    last = Snapshot.of(8, "Matching", REFERENCES, REFERENCES, first)
+    first = Snapshot.of(0, "Matching", -REFERENCES, REFERENCES, 4, None)
+    last = Snapshot.of(8, "Matching", REFERENCES, REFERENCES, 4, first)
     (run.folder / SNAPSHOTS).write_bytes(lines([cast, first]))
     maps.header.views.setCurrentIndex(JOINT)
     with run.locked():
