@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from balm_core.diagnosis.calibration import Calibration
-from balm_core.diagnosis.measures import Values
+from balm_core.diagnosis.measures import Values, firmness
 from balm_core.diagnosis.probe import Joints, Trip
 from balm_core.diagnosis.trace import ReadWord
 from balm_core.results import joined
@@ -19,6 +19,7 @@ from balm_core.text.tokenizer import Pieces
 
 UNUSUAL, EXTREME = 2.0, 3.0  # strains, in standard deviations
 LOST, FAR, GONE = 4e-3, 3e-4, 2e-5  # probabilities of a source word, carried back
+FEEBLE = 0.8  # a firmness
 COMMON = 0.005  # the share of the sample sentences that a common word is in
 UNLIKELY = 0.01  # the probability of a piece that is all but ruled out
 SHORTEST = 4  # letters; a shorter word is seldom more than grammar
@@ -105,6 +106,11 @@ class Evidence:
     def shaky(self) -> tuple[str, ...]:
         """The output's least likely word, if it is in doubt."""
         return self._shown(tuple(TERM.findall(_below(self.joints.output, self.target, 0.5))[:1]))
+
+    @property
+    def is_feeble(self) -> bool:
+        """Whether the decoder can hardly repeat its own output. If it never could, that is usual for it."""
+        return firmness(self.joints.round_trip) < min(FEEBLE, self.values.get("echo firmness", 1.0) - 0.1)
 
     @property
     def reference_wins(self) -> bool:

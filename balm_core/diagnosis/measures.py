@@ -104,7 +104,7 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
     values |= {name: space.distance(getattr(joints, SPACES[name])) for name, space in spaces.items()}
     if joints.echo:
         values["echo"] = _returned(joints.echo, source)
-        values["echo firmness"] = _firmness(joints.echo)
+        values["echo firmness"] = firmness(joints.echo)
     if back := joints.carried_back:
         values["carried back"] = _probability(back.reading)
         values["weakest word"] = math.exp(back.reading.log_probs.min())
@@ -115,7 +115,7 @@ def measure(joints: Joints, source: Pieces, target: Pieces, spaces: Mapping[str,
 
 
 def trip_values(round_trip: Trip, target: Pieces, swap: Trip | None = None) -> Values:
-    return {"round trip": _returned(round_trip, target), "firmness": _firmness(round_trip, swap)}
+    return {"round trip": _returned(round_trip, target), "firmness": firmness(round_trip, swap)}
 
 
 def wrongness(chrf: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -150,6 +150,6 @@ def _probability(reading: Reading) -> float:
     return math.exp(reading.log_probs.clip(min=-4).mean())
 
 
-def _firmness(*trips: Trip | None) -> float:
+def firmness(*trips: Trip | None) -> float:
     # Rare words lower a mean, whatever state the decoder is in. They leave a median alone.
     return math.exp(median(own for trip in trips if trip for own in trip.reading.log_probs.tolist()))

@@ -50,6 +50,8 @@ def judge(evidence: Evidence, chrf: float | None, is_flawed: bool, is_altered: b
         return _out_of_order(evidence, stage)
     is_wrong = is_flawed or _has_lost_words(evidence, chrf)
     is_doubtful = is_wrong or (evidence.risk >= SAFE if chrf is None else chrf < CLOSE)
+    if is_doubtful and evidence.is_feeble and (stage == "decoder" or strain < ODD):
+        return _out_of_order(evidence, "decoder")
     if is_doubtful and evidence.reference_wins and not is_altered:
         message = "The model rates the reference above its own output, so search missed the better sentence"
         return Ruling("search", message + (", with {words}." if evidence.lacking else "."), evidence.lacking)

@@ -1,6 +1,7 @@
 import pytest
 
 from balm_core import paths
+from balm_core.diagnosis.calibrating import calibrate
 from balm_core.diagnosis.trace import Case
 from balm_core.samples import samples
 from balm_core.storage.folder import read_model
@@ -105,3 +106,14 @@ def test_one_broken_sentence_decides_for_its_paragraph(debugger):
         [Case(source, "A man is sleeping. A poodle stands next to a zinc tub. It's raining.")]
     )
     assert (trace.verdict, trace.words) == ("encoder", ("Zinkwanne",))
+
+
+def test_a_decoder_that_was_weak_when_it_was_calibrated_is_still_blamed(debugger, monkeypatch):
+    model = damage.damaged(read_model(paths.starter()), "decoder", damage.noise, 0.3)
+    monkeypatch.setattr("balm_core.diagnosis.calibrating.MOST", 24)
+    weak = calibrate(model.debugger().probe, [], [])
+    monkeypatch.setattr("balm_core.diagnosis.debugger.calibration_of", lambda *_: weak)
+    monkeypatch.setattr("balm_core.diagnosis.debugger.known_sentences", lambda *_: None)
+    trace = model.diagnose([PAIRS[0][0]], ["A cyclist who is wearing a red shirt."])[0]
+    assert {own.name: own.grade for own in trace.stages["decoder"].measures}["firmness"] == "usual"
+    assert trace.verdict == "decoder"
