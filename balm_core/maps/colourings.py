@@ -30,7 +30,7 @@ def by_topic(topics: Sequence[str]) -> Colouring:
 def by_length(texts: Sequence[str]) -> Colouring:
     """Classes of about equal size."""
     words = np.array([len(text.split()) for text in texts])
-    quantiles = np.quantile(words, np.arange(LENGTHS) / LENGTHS, method="lower").tolist()
+    quantiles = np.quantile(words, np.arange(LENGTHS) / LENGTHS, method="higher").tolist()
     starts = sorted(set(quantiles))
     spans = ((low, high - 1) for low, high in pairwise([*starts, int(words.max()) + 1]))
     labels = (f"{low}{f'–{high}' * (high > low)} word{'s' * (high != 1)}" for low, high in spans)

@@ -20,7 +20,7 @@ from balm_gui.widgets.basics import tooltip
 from balm_gui.widgets.plots import Graph
 
 REACH = 9  # pixels within which a point is hit
-VEILED = 0.4  # the points' opacity behind neighbours or a walk
+VEILED = 0.65  # the points' opacity behind neighbours or a walk
 DEEPEST_ZOOM = 2_000
 _KEY = Qt.Key
 _PANS: dict[int, tuple[int, int]] = {

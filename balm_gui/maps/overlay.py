@@ -13,7 +13,7 @@ from balm_gui.maps.cloud import draw_arrows, draw_lines, to_pixels
 from balm_gui.theme import Colors
 
 EDGE = 9  # pixels; a typed sentence outside the view stays this far inside it
-WIDEST_TAG = 200
+LONGEST_TAG = 300  # characters
 
 
 @dataclass
@@ -71,11 +71,9 @@ class Easel:
             draw_lines(self._painter, middle + 4 * arms, middle + 12 * arms)
 
     def paint_typed(self, own: Overlay) -> None:
-        """It is named unless another sentence is the subject."""
         if (typed := self._typed(own)) is not None:
             self._ring(typed, 6, self._colors.text, 1.4, self._colors.accent)
-            if own.selected is None and own.path is None:
-                self._tag(typed, own.typed)
+            self._tag(own.typed)
 
     def remark(self, text: str) -> None:
         if text:
@@ -119,16 +117,17 @@ class Easel:
             x, y = pixel.tolist()
             self._label(QRectF(x - 9, y - 27 if y > 27 else y - 9, 18, 18), name, colors.text, colors.card)
 
-    def _tag(self, pixel: Points, text: str) -> None:
-        """Its end is kept, since that is what is being typed."""
-        metrics, (x, y), room = self._painter.fontMetrics(), pixel.tolist(), self._room
+    def _tag(self, text: str) -> None:
+        """In a corner, where it hides no neighbour. Its end is kept, since that is what is being typed."""
+        metrics = self._painter.fontMetrics()
         text = metrics.elidedText(
-            text[-200:], Qt.TextElideMode.ElideLeft, min(WIDEST_TAG, int(room.width() / 2))
+            text[-LONGEST_TAG:], Qt.TextElideMode.ElideLeft, int(self._room.width()) - 34
         )
-        width, height = metrics.horizontalAdvance(text) + 10, metrics.height() + 4
-        left = x + 11 if x + 11 + width < room.width() else max(0, x - 11 - width)
-        top = min(max(0, y - height / 2), room.height() - height)
-        self._label(QRectF(left, top, width, height), text, self._colors.accent, self._colors.card)
+        box = QRectF(20, 2, metrics.horizontalAdvance(text) + 8, metrics.height() + 2)
+        self._label(box, text, self._colors.card, self._colors.accent)
+        self._ring(
+            np.array([12, box.center().y()], np.float32), 5, self._colors.text, 1.4, self._colors.accent
+        )
 
     def _label(self, box: QRectF, text: str, paper: str, ink: str) -> None:
         self._painter.setPen(Qt.PenStyle.NoPen)
