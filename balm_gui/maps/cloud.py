@@ -137,7 +137,7 @@ class Cloud:
         assert self._tails is not None
         tails, heads = (to_pixels(own[rows], view, room) for own in (self._tails, self._points))
         kinds = self._kinds[rows]
-        for kind in np.unique(kinds):
+        for kind in sorted(set(kinds.tolist())):
             colour = QColor(self._marks[kind].colour)
             colour.setAlphaF(0.75)
             painter.setPen(QPen(colour, 1))
@@ -155,7 +155,7 @@ def _stamp(
     if _is_drawing(painter):
         for start in range(0, len(pixels), SVG_LAYER):
             layer = slice(start, start + SVG_LAYER)
-            for kind in np.unique(kinds[layer])[::-1]:
+            for kind in sorted(set(kinds[layer].tolist()), reverse=True):
                 draw_marks(painter, marks[kind], pixels[layer][kinds[layer] == kind].tolist(), width)
     elif len(pixels):
         scale = painter.deviceTransform().m11()

@@ -112,7 +112,7 @@ def test_the_translate_panels_keys_do_nothing_while_it_is_hidden(qtbot, window, 
         qtbot.keyClick(window, key, Qt.KeyboardModifier.ControlModifier)
 
     enter("Guten Morgen!")
-    press(Qt.Key.Key_4)
+    press(Qt.Key.Key_5)
     assert (window.train.isVisible(), panel.isVisible()) == (True, False)
     enter("Es schneit.")  # The panel enables its actions anew with each translation.
     press(Qt.Key.Key_L)

@@ -30,16 +30,14 @@ class Camera:
         """Snapshots after `step` are taken back, as a resumed run's events are."""
         self._shop, self._phase, self._codes = shop, phase, course.direction
         self._path = shop.journal.run.folder / SNAPSHOTS
-        self._cast = _cast(shop, self._codes)
-        film = read_film(self._path.parent)
-        self._taken = (
-            [own for own in film.snapshots if own.step <= step] if film and film.cast == self._cast else []
-        )
-        with suppress(BalmError):
-            write_bytes(self._path, lines([self._cast, *self._taken]))
         self._frozen = [code for code in self._codes if not _learns_to_read(shop, code, course)]
         self._kept: dict[str, Floats] = {}
         self._is_cheap = len(self._frozen) == 2 and not course.averaged
+        self._cast, self._taken = _cast(shop, self._codes, self._is_cheap), list[Snapshot]()
+        if (film := read_film(self._path.parent)) and film.cast.names == self._cast.names:
+            self._cast, self._taken = film.cast, [own for own in film.snapshots if own.step <= step]
+        with suppress(BalmError):
+            write_bytes(self._path, lines([self._cast, *self._taken]))
 
     @classmethod
     def of(cls, shop: Workplace[Any], course: Course, phase: str, step: int) -> "Camera | None":
@@ -81,12 +79,12 @@ class Camera:
         return self._kept[code]
 
 
-def _cast(shop: Workshop, codes: tuple[str, str]) -> Cast:
-    """The validation pairs, and training pairs to fill the picture."""
+def _cast(shop: Workshop, codes: tuple[str, str], is_cheap: bool) -> Cast:
+    """The validation pairs, and training pairs to fill the picture if they are encoded only once."""
     pairs = list(zip(*(shop.material.validation[code] for code in codes), strict=True))[:PAIRS]
     scored, (sources, references) = len(pairs), (shop.material.pairs()[code] for code in codes)
     others = ((sources[row], references[row]) for row in spread(len(sources), 2 * PAIRS))
-    pairs += [own for own in others if own not in pairs][: PAIRS - scored]
+    pairs += [own for own in others if own not in pairs][: (PAIRS - scored) * is_cheap]
     first, second = (shop.config.language(code).writing.name for code in codes)
     sides = (tuple(text[:LONGEST] for text in side) for side in zip(*pairs, strict=True))
     return Cast((first, second), next(sides), next(sides), scored)

@@ -50,6 +50,8 @@ def corpus(tmp_path):
 def maps(qapp, qtbot, starter, corpus, monkeypatch):
     """The panel in a small window, showing PAIRS."""
     monkeypatch.setattr(calls, "_model", lambda _: starter)
+    for pause in ("train.runs.SCAN", "train.runs.POLL", "maps.reel.POLL"):
+        monkeypatch.setattr(f"balm_gui.{pause}", 20)
     qtbot.addWidget(owner := QWidget())
     state, theme, runs = State(owner), Theme(qapp, "light", owner), Runs(owner)
     state.model = Loaded(Choice(), starter.manifest, "cpu", "int8", (), ())

@@ -163,10 +163,11 @@ def test_the_window_maps_in_a_process_and_passes_sentences_between_its_tabs(wind
     panel.mapper.stop()
     assert not panel.mapper.view.is_tsne
     panel.focus.gather(np.array([1, 2]))
-    panel.spaces.inspector.group.finetune.click()
-    qtbot.waitUntil(lambda: window.train.isVisible() and window.train.panel is not None, timeout=PATIENCE)
-    [path] = window.train.panel.draft.value(window.train.panel.draft.option("corpus"))
-    assert path.endswith("2-pairs.jsonl")
+    with qtbot.waitCallback(timeout=PATIENCE) as proposed:
+        window.train.propose = proposed
+        panel.spaces.inspector.group.finetune.click()
+    recipe, values = proposed.args
+    assert (recipe, values["corpus"][0][-13:], values["reverse"]) == ("finetune", "2-pairs.jsonl", False)
     panel.mapper.caller.worker.process.kill()
     qtbot.waitUntil(lambda: panel.mapper.chart is None)
     assert "stopped unexpectedly" in panel.notice.message.text()
