@@ -61,7 +61,7 @@ def damaged(stored, stage, way, strength, seed=0):
         "decoder": f"languages.{config.target}.decoder.",
     }[stage]
     tensors = dict(stored.weights.tensors)
-    for name, shape in stored.weights.shapes().items():
+    for name, shape in sorted(stored.weights.shapes().items()):
         if name.startswith(prefixes) and len(shape) == 2 and "weight" in name and "embedding" not in name:
             tensors[name] = way(stored.weights.float32(name), strength, random).astype(np.float32)
             tensors.pop(name + SCALE, None)
