@@ -12,6 +12,7 @@ import time
 from itertools import islice, product
 from pathlib import Path
 
+import psutil
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
@@ -141,6 +142,8 @@ def main(points="100000"):
         bench.phase("Placing a typed sentence", lambda: bench.panel.type(pairs[0][0], "de"), bench.is_idle)
         bench.phase("Searching", lambda: spaces.tools.search.setText("e"), bench.is_idle)
         bench.sum_up(f"{int(points):,} points")
+        worker = psutil.Process(bench.panel.mapper.caller.worker.process.processId())
+        print(f"The map's process holds {worker.memory_info().rss / 1e9:.1f} GB.")
         window.close()
 
 
