@@ -12,7 +12,9 @@ from unittest.mock import patch
 import trainers
 from balm_core.corpora.corpus import Reading
 from balm_core.corpora.reader import read_pairs
+from balm_core.evaluation.bootstrap import Scorer
 from balm_core.evaluation.hugging_face import HuggingFaceSystem
+from balm_core.geometry.job import measure as geometry
 from balm_core.hybrid.engine import HybridEngine, HybridRunner
 from balm_core.hybrid.folder import read_hybrid
 from balm_core.scoring import bleu, chrf, signatures
@@ -31,12 +33,14 @@ BATCH, ALIGNED, TUNED = 32, 180, 120  # sentences; steps
 VALIDATED = 100  # lines of `val`, before the first step and after the last
 UNALIGNED = {"unaligned-random": "random", "unaligned-fitted": "fitted"}
 # M3 goes on from M1. M2 has the steps of both, and so the sentences and about the time.
+# With a random projection it has no alignment at all, and M3's steps of fine-tuning.
 RUNS = {
     "M1": ("align", {"steps": ALIGNED}),
     "M3": ("hybrid-tune", {"steps": TUNED, "model": "M1"}),
     "M2": ("hybrid-tune", {"steps": ALIGNED + TUNED}),
-    "M2-random": ("hybrid-tune", {"steps": ALIGNED + TUNED, "projection": "random"}),
+    "M2-random": ("hybrid-tune", {"steps": TUNED, "projection": "random"}),
 }
+COMPARED = ("M3", "M2"), ("M3", "M2-random")
 
 
 def quietly(*_):
@@ -107,15 +111,18 @@ def translated(folder, name, texts):
     return [pieces["de"].join(own[0].ids) for own in found]
 
 
-def measure(folder):
-    from balm_core.geometry.job import measure as geometry
+def scorer(outputs, references):
+    made = Scorer()
+    made.add(outputs, references)
+    made.finish()
+    return made
 
+
+def measure(folder):
     put_together(folder)
     texts, references = pairs("multi30k:test2016")
     for name in (MT, *UNALIGNED, *RUNS):
         place, key = MT if name == MT else folder / name, Path(name).name
-        if name != MT and not place.exists():
-            continue
         if "outputs" not in (known := record(folder, key)):
             layers = [own.avg_sim for own in geometry(place, texts, device="cpu").layers]
             known = record(folder, key, outputs=translated(folder, name, texts), layers=layers)
@@ -126,6 +133,9 @@ def measure(folder):
             f"{known.get('seconds', 0):.0f} s of steps",
             flush=True,
         )
+    for one, other in COMPARED:
+        first, second = (scorer(record(folder, name)["outputs"], references) for name in (one, other))
+        print(f"{one} minus {other}: {first.bleu.minus(second.bleu)}")
     print(*signatures(), sep="\n")
 
 
