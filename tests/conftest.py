@@ -1,5 +1,8 @@
 import os
 
+# Files run side by side, a process on each core, where threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 import pytest
 
 import balm_core
