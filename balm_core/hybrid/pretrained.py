@@ -54,7 +54,7 @@ def assemble(
     # RoBERTa counts positions from just after the padding id.
     positions = bert.config.max_position_embeddings - getattr(bert.embeddings, "padding_idx", -1) - 1
     writer = _target_tokenizer(translator.tokenizer)
-    unknown = writer.token_to_id(translator.tokenizer.unk_token)
+    unknown = writer.get_vocab()[translator.tokenizer.unk_token]
     controls = own.decoder_start_token_id, own.pad_token_id, own.eos_token_id, unknown
     vocabulary = Vocabulary(len(model.lm_head.weight), *controls)
     config = HybridConfig(

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from balm_core.config import Vocabulary
 from balm_core.geometry.splitting import Splitter, cutter, fast_cutter
 from balm_core.hybrid.network import last_layer
 from balm_core.hybrid.pretrained import Translator
@@ -127,7 +128,8 @@ class Teacher:
             sentences = (line[start:end] for line in lines for start, end in sentence_spans(line, self._code))
             return [own for text in sentences if (own := linked(text, self._ours, self._theirs))]
 
-        sides = {self._code: self._own, THEIRS: Padding(self._pad), LINKS: Padding(UNLINKED)}
+        sides: dict[str, Vocabulary | Padding] = {self._code: self._own}
+        sides |= {THEIRS: Padding(self._pad), LINKS: Padding(UNLINKED)}
         return Stream(len(texts), teach, sides, batch, self._shop.settings.seed)
 
     def _frozen(self, module: Frozen) -> Frozen:
