@@ -151,9 +151,14 @@ class Trace(Struct, frozen=True):
 
     @property
     def stages_to_tune(self) -> tuple[str, ...]:
-        """For fine-tuning: the stage at fault, or all three if it is none of them."""
+        """For fine-tuning: the stage at fault, or all three if it is none of them.
+
+        No earlier stage can make a decoder say what it cannot, so a doubtful decoder learns too.
+        """
         tunable = ("encoder", "bridge", "decoder")
-        return (self.verdict,) if self.verdict in tunable else tunable
+        if self.verdict not in tunable:
+            return tunable
+        return (self.verdict, "decoder") if self.stages["decoder"].state == "doubtful" else (self.verdict,)
 
 
 class Influence(Struct, frozen=True):

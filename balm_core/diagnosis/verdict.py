@@ -12,6 +12,7 @@ from balm_core.text.patterns import TERM
 SAFE, LIKELY = 0.3, 0.4  # risks: below the first a translation passes, from the second a lost word convicts
 CLOSE = 80  # chrF from which a translation is as good as its reference
 ODD, GLARING = 3.0, 4.0  # strains from which a whole stage is out of order: given a doubt, and in any case
+SURE = 0.0  # the strain of the confidence below which a strange thought has done no harm
 FLAWS = (Trouble.NUMBER, Trouble.LOOP, Trouble.LOST)
 
 
@@ -46,7 +47,9 @@ def judge(evidence: Evidence, chrf: float | None, is_flawed: bool, is_altered: b
     if not evidence.strains:
         return Ruling("inconclusive", "This model is not calibrated, so nothing says what is usual for it.")
     stage, strain = _most_strained(evidence)
-    if strain >= GLARING:
+    # A correction is learnt by way of an unusual thought, which the decoder is sure of all the same.
+    is_settled = evidence.strain("confidence") < SURE and (chrf is None or chrf >= CLOSE)
+    if strain >= GLARING and not is_settled:
         return _out_of_order(evidence, stage)
     is_wrong = is_flawed or _has_lost_words(evidence, chrf)
     is_doubtful = is_wrong or (evidence.risk >= SAFE if chrf is None else chrf < CLOSE)

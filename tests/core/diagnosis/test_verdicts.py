@@ -23,7 +23,7 @@ def test_a_planted_fault_is_blamed_on_its_stage_alone(debugger, monkeypatch, sta
     ):
         assert trace.verdict == stage
         assert [name for name, own in trace.stages.items() if own.state == "faulty"] == [stage]
-        assert trace.stages_to_tune == (stage,)
+        assert trace.stages_to_tune[0] == stage
 
 
 def test_right_translations_pass_with_and_without_a_reference(debugger):
@@ -117,3 +117,11 @@ def test_a_decoder_that_was_weak_when_it_was_calibrated_is_still_blamed(debugger
     trace = model.diagnose([PAIRS[0][0]], ["A cyclist who is wearing a red shirt."])[0]
     assert {own.name: own.grade for own in trace.stages["decoder"].measures}["firmness"] == "usual"
     assert trace.verdict == "decoder"
+
+
+def test_a_decoder_that_cannot_say_the_correction_is_tuned_with_the_blamed_stage(debugger):
+    source = "Der Hausmeister repariert die undichte Dachrinne."
+    hard, easy = debugger.trace(
+        [Case(source, "The caretaker repairs the leaking gutter."), Case(source, "The man fixes the pipe.")]
+    )
+    assert (hard.stages_to_tune, easy.stages_to_tune) == (("encoder", "decoder"), ("encoder",))

@@ -16,6 +16,7 @@ def test_the_mean_leaves_padding_out():
 
 
 def test_queries_ignore_padding_and_give_a_unit_thought():
+    torch.manual_seed(0)
     pooling = QueryPooling(c.QueryPoolingConfig(slots=3, slot_width=4, heads=2, feed_forward=8), width=8)
     states = torch.randn(1, 3, 8)
     padded = torch.cat([states, torch.full((1, 2, 8), 1e6)], dim=1)
