@@ -21,6 +21,7 @@ from balm_core.diagnosis.trace import FORMAT_VERSION, Case, Influence, Origin, R
 from balm_core.diagnosis.verdict import judge_text
 from balm_core.errors import BalmError
 from balm_core.limits import DEFAULT_BEAM, LONGEST_TRACED, check_beam, listed
+from balm_core.results import Trouble
 from balm_core.runner import Runner
 from balm_core.storage.manifest import Manifest
 from balm_core.text.lessons import Lessons
@@ -132,7 +133,11 @@ class Debugger:
             1.0 if is_foreign else round(risk, 4),
             chrf,
             is_foreign,
-            tuple(map(str, seen.translation.warnings)),
+            tuple(
+                str(own)
+                for own in seen.translation.warnings
+                if not is_foreign or own.kind != Trouble.LANGUAGE
+            ),
             self._cards.stages(seen, evidence, ruling.verdict, explanation, nearest),
             case,
             origin,

@@ -1,5 +1,9 @@
-"""Planted faults, and the stages blamed: `python -m tests.benchmarks.planted [MODEL [SET...]]`."""
+"""Planted faults, and the stages blamed: `python -m tests.benchmarks.planted [MODEL [SET...]]`.
 
+With `--recalibrated` first, each damaged model is calibrated afresh, as if training had left it so.
+"""
+
+import dataclasses
 import os
 import sys
 import tempfile
@@ -8,9 +12,11 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 import balm_core
 from balm_core import paths, scoring
+from balm_core.diagnosis.calibrating import calibrate
 from balm_core.diagnosis.trace import VERDICTS
 from balm_core.storage.folder import read_model
 from tests import corpora, damage
@@ -63,7 +69,13 @@ def report(counts):
             print(f"| {stage} | {cells} | {share(counts, mode, stage=stage)} |")
 
 
-def main(folder=None, *sets):
+def recalibrated(stored, *fault):
+    made = calibrate(damage.damaged(stored, *fault).debugger().probe, [], [])
+    card = replace(stored.manifest.card, calibration={stored.manifest.config.source: made.stored()})
+    return damage.damaged(dataclasses.replace(stored, manifest=replace(stored.manifest, card=card)), *fault)
+
+
+def main(folder=None, *sets, afresh=False):
     stored = read_model(Path(folder) if folder else paths.starter())
     healthy = balm_core.load(folder, precision="int8")
     assert stored.manifest.card.calibration, "The damaged models must inherit a calibration."
@@ -74,7 +86,9 @@ def main(folder=None, *sets):
     pairs = [pair for name in sets for pair in zip(*corpora.read(name), strict=True)]
     for stage, way in product(STAGES, damage.HELD_OUT):
         for loss, strength in strengths(stored, healthy, stage, way, probes):
-            model = damage.damaged(stored, stage, way, strength)
+            if afresh and loss != "medium":
+                continue
+            model = (recalibrated if afresh else damage.damaged)(stored, stage, way, strength)
             tried = [pairs[index] for index in random.permutation(len(pairs))[:TRIED]]
             falls = chrf(healthy, tried) - chrf(model, tried)
             broken = [pair for pair, fall in zip(tried, falls, strict=True) if fall >= BROKEN]
@@ -92,4 +106,5 @@ def main(folder=None, *sets):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["BALM_HOME"] = home
-        main(*sys.argv[1:])
+        afresh = sys.argv[1:2] == ["--recalibrated"]
+        main(*sys.argv[1 + afresh :], afresh=afresh)

@@ -83,7 +83,7 @@ def test_search_is_blamed_when_the_model_prefers_the_reference(starter, debugger
 def test_another_language_is_the_inputs_fault(debugger, text, named):
     [trace] = debugger.trace([Case(text)])
     assert (trace.verdict, trace.foreign, trace.is_risky) == ("input", True, True)
-    assert named in trace.explanation
+    assert named in trace.explanation and not any("may be English" in own for own in trace.warnings)
 
 
 @pytest.mark.parametrize(
