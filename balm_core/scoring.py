@@ -6,19 +6,19 @@ from functools import cache
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-_BLEU, _CHRF = BLEU(force=True), CHRF()
+BLEU_METRIC, CHRF_METRIC = BLEU(force=True), CHRF()
 
 
 def bleu(outputs: Sequence[str], references: Sequence[str]) -> float:
-    return _BLEU.corpus_score(outputs, [references]).score
+    return BLEU_METRIC.corpus_score(outputs, [references]).score
 
 
 def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
-    return _CHRF.corpus_score(outputs, [references]).score
+    return CHRF_METRIC.corpus_score(outputs, [references]).score
 
 
 @cache
 def signatures() -> tuple[str, ...]:
-    for metric in (_BLEU, _CHRF):
+    for metric in (BLEU_METRIC, CHRF_METRIC):
         metric.corpus_score([""], [[""]])  # A signature counts the references, so it needs to have seen one.
-    return f"BLEU|{_BLEU.get_signature()}", f"chrF|{_CHRF.get_signature()}"
+    return f"BLEU|{BLEU_METRIC.get_signature()}", f"chrF|{CHRF_METRIC.get_signature()}"

@@ -58,8 +58,7 @@ class Debugger:
         """`progress` is called between blocks of cases, and may raise to cancel."""
         _check(cases, beam)
         self._open(progress)
-        languages, card = (self.probe.source, self.probe.target), self._manifest.card
-        origin = Origin(card.name, self._manifest.fingerprint, languages, self._names, self._reverse, beam)
+        origin = Origin.of(self._manifest, self._reverse, beam)
 
         def work(own: Sequence[Case]) -> list[Trace]:
             return [self._trace(seen, origin) for seen in self.probe(own, beam)]

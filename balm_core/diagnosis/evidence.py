@@ -109,7 +109,7 @@ class Evidence:
 
     @property
     def is_feeble(self) -> bool:
-        """Whether the decoder can hardly repeat its own output. If it never could, that is usual for it."""
+        """Whether the decoder can hardly repeat its own output, however usual that is for it."""
         return firmness(self.joints.round_trip) < min(FEEBLE, self.values.get("echo firmness", 1.0) - 0.1)
 
     @property

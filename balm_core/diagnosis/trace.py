@@ -1,8 +1,10 @@
 """What the debugger returns. Plain records, which import nothing heavy, and are also the saved format."""
 
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from msgspec import Struct
+
+from balm_core.storage.manifest import Manifest
 
 FORMAT_VERSION = 1
 
@@ -121,6 +123,12 @@ class Origin(Struct, frozen=True):
     names: tuple[str, str]
     reverse: bool
     beam: int
+
+    @classmethod
+    def of(cls, manifest: Manifest, reverse: bool, beam: int) -> Self:
+        languages = manifest.config.direction(reverse)
+        first, second = (manifest.config.language(code).writing.name for code in languages)
+        return cls(manifest.card.name, manifest.fingerprint, languages, (first, second), reverse, beam)
 
 
 class Trace(Struct, frozen=True):

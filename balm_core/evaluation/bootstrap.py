@@ -8,10 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
-from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.metrics.chrf import CHRF
 
 from balm_core.evaluation.records import RESAMPLES, SEED, Difference, Interval
+from balm_core.scoring import BLEU_METRIC, CHRF_METRIC
 
 Numbers = NDArray[np.float64]
 
@@ -61,7 +60,7 @@ class Scorer:
     """BLEU and chrF, with the settings that `balm_core.scoring.signatures` names."""
 
     def __init__(self) -> None:
-        self.bleu, self.chrf = Measured(BLEU(force=True)), Measured(CHRF())
+        self.bleu, self.chrf = Measured(BLEU_METRIC), Measured(CHRF_METRIC)
 
     def add(self, outputs: Sequence[str], references: Sequence[str]) -> list[float]:
         """Returns each sentence's chrF."""

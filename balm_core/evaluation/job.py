@@ -73,7 +73,7 @@ class Job:
             yield step
 
     def _steps(self) -> Iterator[Step]:
-        model, origin = self._model, self._origin()
+        model, origin = self._model, Origin.of(self._model.manifest, self._reverse, self._beam)
         first, second = BalmSystem(model, self._reverse, self._beam), None
         yield Step("Reading the corpus")
         corpora = read_corpora(self._names, origin.languages, self._reading, self._progress)
@@ -98,14 +98,6 @@ class Job:
             yield from self._compared(second, scorer)
         if self._diagnose and not is_hybrid:
             yield from self._diagnosed()
-
-    def _origin(self) -> Origin:
-        config, manifest = self._model.config, self._model.manifest
-        source, target = config.direction(self._reverse)
-        names = config.language(source).writing.name, config.language(target).writing.name
-        return Origin(
-            manifest.card.name, manifest.fingerprint, (source, target), names, self._reverse, self._beam
-        )
 
     def _translated(self, system: System, pairs: list[Pair], scorer: Scorer) -> Iterator[Step]:
         yield Step("Translating", 0, len(pairs))
