@@ -1,4 +1,4 @@
-"""Public corpora and the reference model's expected outputs, which are not part of the repository."""
+"""Public corpora, which are not part of the repository."""
 
 import gzip
 import os
@@ -16,6 +16,7 @@ SETS = {
     "Europarl dev": "europarl/dev.de-en.tsv.gz",
     "NTREX": "ntrex/test.de-en.tsv.gz",
 }
+REPORTED = ("Multi30k test2016", "Multi30k test2017", "Tatoeba test", "Europarl dev", "NTREX")
 
 needed = pytest.mark.skipif(
     not ROOT.is_dir(), reason="needs the corpora: set BALM_SHARED (docs/development.md)"

@@ -34,8 +34,8 @@ MEASURED = 384  # sentences from which natural gradients take their curvature
 FITTED = 1024  # sentences from which a projection is fitted
 MOST_WARMED = 30_000  # sentences in a warm start
 GENERAL_PIECES = 15  # in a sample sentence
-CASUAL_SHARE = 0.2  # of the starter's batch
-CPU_SIDE_SHARE = 0.25  # of a batch, on which a CPU computes the losses other than forward translation
+CASUAL_SHARE, ECHO_SHARE = 0.08, 0.3  # of the starter's batch; the second is for each language
+CPU_SIDE_SHARE = 0.15  # of a batch of pairs, which a CPU also translates backwards
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def budget(settings: AnySettings, size: Size, on_gpu: bool) -> list[Stint]:
         case Thesis():
             stints = _thesis(plan, settings)
         case Starter():
-            stints = _starter(plan, on_gpu)
+            stints = _starter(plan, settings, on_gpu)
         case Language():
             stints = _language(plan, on_gpu)
         case Align():
@@ -196,25 +196,29 @@ def _thesis(plan: _Planner, settings: Thesis) -> list[Stint]:
     return stints
 
 
-def _starter(plan: _Planner, on_gpu: bool) -> list[Stint]:
+def _starter(plan: _Planner, settings: Starter, on_gpu: bool) -> list[Stint]:
     costs, size = plan.costs, plan.size
-    side, batch, rate = (1.0, 768, 1e-3) if on_gpu else (CPU_SIDE_SHARE, 128, 8e-4)
+    side, batch, rate = (
+        (1.0, 768, 1e-3) if on_gpu else (CPU_SIDE_SHARE, 128, 3e-4 if settings.model else 8e-4)
+    )
     one_way = 3 * (costs.encode + costs.bridge + costs.decode)
-    work = one_way * (1 + side + CASUAL_SHARE) + 6 * side * costs.decode
+    work = one_way * (1 + side + CASUAL_SHARE + 2 * ECHO_SHARE)
     learners, lines = 2 * costs.language_weights, size.source_lines + size.target_lines
     first = plan.stint(PAIRS, size.rows, 9 if on_gpu else 2, batch, rate, work, learners, fewest=200)
     if not lines:
         return [first]
-    work += one_way * back_translated_share(size.rows, lines)
+    shares = [back_translated_share(size.rows, own) for own in (size.source_lines, size.target_lines)]
+    work += one_way * (side * shares[0] + shares[1])
     second = plan.stint(
         BACK_TRANSLATIONS, size.rows, 18 if on_gpu else 3, batch, rate, work, learners, fewest=200
     )
-    return [first, replace(second, preparation=lines * one_way)]
+    second = replace(second, preparation=lines * one_way)
+    return [second] if settings.model else [first, second]  # A trained model can back-translate at once.
 
 
 def back_translated_share(pairs: int, lines: int) -> float:
     """Of a batch of real pairs. A back-translation is seen half as often as a real pair, at most."""
-    return min(1.0, lines / pairs / 2)
+    return min(0.5, lines / pairs / 2)
 
 
 def _aligning(plan: _Planner, name: str, rows: int, epochs: float) -> Stint:

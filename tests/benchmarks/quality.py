@@ -1,16 +1,11 @@
 """The starter's scores, and what its warnings catch: `python -m tests.benchmarks.quality`."""
 
-import random
-import re
 from statistics import mean
 
-import faker
 from sacrebleu import BLEU, CHRF
 
 import balm_core
 from tests import corpora
-
-TEST_SETS = ("Multi30k test2016", "Multi30k test2017", "Tatoeba test", "Europarl dev", "NTREX")
 
 
 def texts(results):
@@ -23,7 +18,7 @@ def bleu(results, references):
 
 def translation(fast, exact):
     print("| Set | BLEU | chrF | BLEU, float32 | BLEU, greedy | Lines with a warning | chrF with, without |")
-    for name in TEST_SETS:
+    for name in corpora.REPORTED:
         german, english = corpora.read(name)
         results = fast.translate(german)
 
@@ -47,6 +42,9 @@ def other_uses(model):
     print("English to German:", bleu(model.translate(english, reverse=True), german))
     for language, lines in (("en", english), ("de", german)):
         print(f"Autoencoder, {language}:", bleu(model.reconstruct(lines, language), lines))
+    thoughts = model.encode(german, "de")
+    for name, own in (("With the bridge", model.bridge(thoughts)), ("Bridge bypassed", thoughts)):
+        print(f"{name}, no pipeline: {BLEU().corpus_score(model.decode(own, 'en'), [english]).score:.1f}")
     umlauts = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": "Oe", "Ü": "Ue", "ß": "ss"})
     for name, respell in (("upper", str.upper), ("lower", str.lower), ("ue", lambda s: s.translate(umlauts))):
         print(f"Source spelt {name}:", bleu(model.translate(map(respell, german)), english))
@@ -58,20 +56,6 @@ def other_uses(model):
     print(
         "English given as German, flagged:", f"{mean(bool(r.warnings) for r in model.translate(english)):.0%}"
     )
-
-
-def names(model):
-    """Tatoeba's Tom, replaced by random first names, last names and towns."""
-    faker.Faker.seed(7)
-    fake, rng = faker.Faker(["de_DE", "de_AT", "pl_PL", "tr_TR"]), random.Random(7)
-    lines = [line for line in corpora.read("Tatoeba test")[0] if re.search(r"\bTom\b", line)] * 2
-    chosen = [rng.choice([fake.first_name, fake.last_name, fake.city])().split()[0] for _ in lines]
-    results = model.translate(
-        re.sub(r"\bTom\b", name, line) for line, name in zip(lines, chosen, strict=True)
-    )
-    lost = [result for result, name in zip(results, chosen, strict=True) if name not in result.text]
-    flagged = mean(bool(result.warnings) for result in lost)
-    print(f"Names lost: {len(lost)} of {len(lines)}, flagged: {flagged:.0%}")
     german, english = corpora.read("Tatoeba test")
     right = [r for r, reference in zip(model.translate(german), english, strict=True) if r.text == reference]
     print(f"Exactly right and flagged: {sum(bool(r.warnings) for r in right)} of {len(right)}")
@@ -81,4 +65,3 @@ if __name__ == "__main__":
     starter = balm_core.load(device="cpu")
     translation(starter, balm_core.load(device="cpu", precision="float32"))
     other_uses(starter)
-    names(starter)

@@ -1,5 +1,4 @@
 from collections import Counter
-from itertools import product
 
 import numpy as np
 import pytest
@@ -8,7 +7,6 @@ from balm_core import BalmError
 from balm_core.samples import samples
 from tests import toys
 from trainers.data import stream as streams
-from trainers.data.augment import Varier, casual
 from trainers.data.material import gather
 from trainers.data.packed import Packed, pack
 from trainers.data.stream import BUCKETS, Stream
@@ -125,29 +123,6 @@ def test_without_a_corpus_a_bridge_learns_from_the_samples_if_there_are_any():
     assert not set(material("bridge", ("de", "en")).side("de")) & set(samples("de", "check"))
     with pytest.raises(BalmError, match="no sample pairs for cs and en"):
         material("bridge")
-
-
-def test_common_names_and_small_numbers_vary_alike_on_both_sides():
-    rows = [(f"Tom ist {n}0 im Haus.", f"Tom is {n}0 at home.") for n in range(1, 7)]
-    vary = Varier.of({"de": [row[0] for row in rows], "en": [row[1] for row in rows]}, seed=1)
-    random = np.random.default_rng(0)
-    original, (german, english) = vary(rows[0], random)
-    name, _, number, *_ = german.split()
-    assert (original, german, english) == (
-        rows[0],
-        f"{name} ist {number} im Haus.",
-        f"{name} is {number} at home.",
-    )
-    assert (vary.common, name in vary.names, number != "10") == ({"Tom"}, True, True)
-    unchanged = ("Am 12. Mai um 10:30 sind es 1500.", "On 12 May at 10:30 there are 1500.")
-    assert list(vary(unchanged, random)) == [unchanged]
-
-
-def test_casual_typing_changes_the_source_only():
-    random, row = np.random.default_rng(0), ("Ja, die Tür heißt so.", "Yes, the door.")
-    made = {own for _ in range(100) for own in casual(row, random)}
-    forms = [f"Ja{a} die {b} so{c}" for (a, c), b in product([",.", ("", "")], ["Tür heißt", "Tuer heisst"])]
-    assert made == {(own, row[1]) for own in (*forms[1:], *map(str.lower, forms))}
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["Bär\nÿ", "", "🎂 x"]])

@@ -1,15 +1,26 @@
 """Both languages and bridges together: translation each way, two autoencoders, and a pull between them."""
 
+import math
 from functools import partial
 
+import numpy as np
+from torch import Tensor
 from torch.nn import functional
 
 from balm_core import paths
 from balm_core.storage.manifest import read_manifest
-from trainers.budget import BACK_TRANSLATIONS, CASUAL_SHARE, CPU_SIDE_SHARE, PAIRS, back_translated_share
-from trainers.data.augment import Varier, casual
+from trainers.budget import (
+    BACK_TRANSLATIONS,
+    CASUAL_SHARE,
+    CPU_SIDE_SHARE,
+    ECHO_SHARE,
+    PAIRS,
+    back_translated_share,
+)
+from trainers.data.augment import Salter, Varier, casual, word_list
 from trainers.data.back_translation import back_translate
-from trainers.data.material import Sides, Texts
+from trainers.data.material import Sides, Texts, some
+from trainers.data.names import Names
 from trainers.data.packed import END, Packed
 from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning
 from trainers.recipes.autoencoder import PRETRAINED_SHARE
@@ -40,51 +51,57 @@ def draft(settings: Starter, supplies: Supplies) -> Draft:
 def recipe(settings: Starter, shop: Workshop) -> Recipe:
     (source, target), student, material = shop.material.languages, shop.student, shop.material
     on_cpu = student.device.type == "cpu"
+    side = CPU_SIDE_SHARE if on_cpu else 1.0
     if not on_cpu:
         student.add_dropout(DROPOUT)
 
     def both_ways(batch: Batch) -> Losses:
         """A CPU computes all but the forward translation on a part of the batch."""
-        few = max(1, round(len(batch[source]) * (CPU_SIDE_SHARE if on_cpu else 1)))
+        few = max(1, round(len(batch[source]) * side))
         ids = {source: batch[source], target: batch[target][:few]}
-        thoughts = {code: student.encode(code, own, MASKING) for code, own in ids.items()}
+        thoughts = {code: student.encode(code, own) for code, own in ids.items()}
         losses: Losses = {}
-        for one, other, rows in ((source, target, len(batch[source])), (target, source, few)):
-            bridged, meant = student.bridge(one, thoughts[one]), thoughts[other][:few]
-            for name, weight, own, written in (
-                (f"translation {one}-{other}", 1.0, bridged, batch[other][:rows]),
-                (f"autoencoder {other}", AUTOENCODING, meant, batch[other][:few]),
-            ):
-                losses[name] = (
-                    weight,
-                    student.cross_entropy(other, student.noised(own, NOISE), written, SMOOTHING),
-                )
-            losses[f"distance {one}-{other}"] = DISTANCE, functional.mse_loss(bridged[:few], meant.detach())
+        for one, other, weight in ((source, target, 1.0), (target, source, side**0.5)):
+            bridged, meant = student.bridge(one, thoughts[one]), thoughts[other][:few].detach()
+            losses[f"translation {one}-{other}"] = weight, said(other, bridged, batch[other][: len(bridged)])
+            losses[f"distance {one}-{other}"] = DISTANCE, functional.mse_loss(bridged[:few], meant)
         return losses
+
+    def echoing(code: str, batch: Batch) -> Losses:
+        return {
+            f"autoencoder {code}": (AUTOENCODING, said(code, student.encode(code, batch[code]), batch[code]))
+        }
 
     def synthetic(name: str, one: str, other: str, weight: float, batch: Batch) -> Losses:
         """Only the real side is decoded."""
-        bridged = student.noised(student.bridge(one, student.encode(one, batch[one], MASKING)), NOISE)
-        return {name: (weight, student.cross_entropy(other, bridged, batch[other], SMOOTHING))}
+        bridged = student.bridge(one, student.encode(one, batch[one], MASKING))
+        return {name: (weight, said(other, bridged, batch[other]))}
 
-    def back_translations(real: str) -> Texts:
-        lessons, texts = shop.lessons(real, real), material.alone(real)
-        return back_translate(shop.runner(), lessons, texts, real, settings.seed, shop.journal.progress)
+    def said(code: str, thoughts: Tensor, ids: Tensor) -> Tensor:
+        return student.cross_entropy(code, student.noised(thoughts, NOISE), ids, SMOOTHING)
+
+    def back_translations(real: str, most: float) -> Texts:
+        """Of no more lines than the phase will get through."""
+        texts = some({real: material.alone(real)}, math.ceil(most), np.random.default_rng(settings.seed))
+        lessons = shop.lessons(real, real)
+        return back_translate(shop.runner(), lessons, texts[real], real, settings.seed, shop.journal.progress)
 
     def course(name: str) -> Course:
-        batch, pairs = shop.stint(name).batch, _balanced(material.corpora)
+        stint, pairs = shop.stint(name), _balanced(material.corpora)
+        words = {code: word_list(material.text(code)) for code in (source, target)}
+        names, batch = Names.of(words[target], settings.seed), stint.batch
         tasks = [
-            Task(shop.stream(pairs, batch, vary=Varier.of(pairs, settings.seed)), both_ways),
+            Task(shop.stream(pairs, batch, vary=Varier.of(pairs, names)), both_ways),
             Task(
                 shop.stream(pairs, batch * CASUAL_SHARE, vary=casual),
                 partial(synthetic, "casual", source, target, CASUAL_SHARE),
             ),
         ]
-        counts = {code: len(material.alone(code)) for code in material.monolingual}
-        lines = sum(counts.values())
-        for real, count in counts.items() if name == BACK_TRANSLATIONS else ():
-            made = shop.journal.kept(f"back-translated-{real}", Texts, partial(back_translations, real))
-            share = back_translated_share(len(material.side(source)), lines) * count / lines
+        for real in material.monolingual if name == BACK_TRANSLATIONS else ():
+            share = back_translated_share(len(material.side(source)), len(material.alone(real)))
+            share *= side if real == source else 1
+            make = partial(back_translations, real, share * batch * stint.steps)
+            made = shop.journal.kept(f"back-translated-{real}", Texts, make)
             if made[real]:
                 one = shop.network.config.other(real)
                 losses = partial(synthetic, f"back-translation {one}-{real}", one, real, share)
@@ -93,6 +110,11 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 shop.journal.note(
                     f"No back-translation of the '{real}' text came to an end, so none is used."
                 )
+        for code in (source, target):
+            salted = shop.stream(
+                {code: material.text(code)}, batch * ECHO_SHARE, vary=Salter(words[code], names)
+            )
+            tasks.append(Task(salted, partial(echoing, code)))
         encoders = (shop.network.language(code).encoder for code in (source, target))
         learners = learning(shop.network) | learning(*encoders, share=PRETRAINED_SHARE)
         return Course(tasks, learners, (source, target), weight_decay=0.05, averaged=True)
