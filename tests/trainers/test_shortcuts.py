@@ -41,7 +41,8 @@ def gradient(network):
 
 @both
 @pytest.mark.parametrize(("texts", "smoothing"), [(UNEVEN, 0.1), (UNEVEN, 0.0), (EVEN, 0.1)])
-def test_the_cpu_shortcuts_give_plain_torchs_loss_and_gradients(build, texts, smoothing):
+def test_the_cpu_shortcuts_give_plain_torchs_loss_and_gradients(build, texts, smoothing, monkeypatch):
+    monkeypatch.setattr(cpu, "ROWS", 4)  # Else so small a batch would be rounded up to all of its padding.
     plain, batch = build(), list(map(toys.ids, texts))
     student = Student(deepcopy(plain), torch.device("cpu"), "float32")
     ours, theirs = student_loss(student, *batch, smoothing), plain_loss(plain, *batch, smoothing)
