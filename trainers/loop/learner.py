@@ -27,8 +27,10 @@ class Learner:
         network.zero_grad()
         for parameter in network.parameters():
             parameter.requires_grad_(parameter in course.learners)
+        # SGD would add the decay to the gradient, where it outweighs that of a loss which is a mean.
+        decay = 0.0 if optimizer in MOMENTUM else course.weight_decay
         groups = [
-            {"params": own, "share": share, "weight_decay": course.weight_decay * is_matrix}
+            {"params": own, "share": share, "weight_decay": decay * is_matrix}
             for share, is_matrix in product(sorted(set(course.learners.values())), (False, True))
             if (own := [p for p, s in course.learners.items() if (s, p.ndim > 1) == (share, is_matrix)])
         ]
