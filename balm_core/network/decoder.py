@@ -49,7 +49,7 @@ class GruDecoder(Decoder):
         self, ids: Tensor, memory: list[Tensor], state: list[Tensor], seating: Seating | None = None
     ) -> tuple[Tensor, list[Tensor]]:
         hidden, last = self.gru(self.embedding(ids), state[0][None].contiguous())
-        return hidden, [last[0]]
+        return hidden.contiguous(), [last[0]]  # Else the output matrix is copied for each sentence.
 
 
 class TransformerLayer(nn.Module):
@@ -73,10 +73,8 @@ class TransformerLayer(nn.Module):
         queries, *new = self.attention.project(self.attention_norm(x))
         cache = [torch.cat(pair, dim=1) for pair in zip(past, new, strict=True)]
         x = x + self.attention(queries, *cache, causal)
-        asking, (keys, values) = self.cross_norm(x), memory
-        x = x + (
-            self.cross.seated(asking, keys, values, seating) if seating else self.cross(asking, keys, values)
-        )
+        asking = self.cross_norm(x)
+        x = x + (self.cross.seated(asking, seating, *memory) if seating else self.cross(asking, *memory))
         return x + self.feed_forward(self.feed_forward_norm(x)), cache
 
 
@@ -100,7 +98,10 @@ class TransformerDecoder(Decoder):
         self.output.weight = embedding.weight
 
     def start(self, thoughts: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        slots = self.memory_norm(self.expand(thoughts.unflatten(1, (self.slots.shape[0], -1))) + self.slots)
+        slots = self.expand(thoughts.unflatten(1, (self.slots.shape[0], -1))) + self.slots
+        return self.remember(self.memory_norm(slots))
+
+    def remember(self, slots: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         memory = [
             part
             for layer in self.layers
@@ -117,9 +118,10 @@ class TransformerDecoder(Decoder):
         x = self.input_norm(self.embedding(ids) + self.positions.index_select(0, places))
         causal = torch.arange(seen + length, device=ids.device) <= places[:, None] if length > 1 else None
         following: list[Tensor] = []
+        mask = memory[2 * len(self.layers) :]  # A thought has no padding, and so needs none.
         for index, layer in enumerate(self.layers):
             own = slice(2 * index, 2 * index + 2)
-            x, cache = layer(x, memory[own], state[own], causal, seating)
+            x, cache = layer(x, memory[own] + mask, state[own], causal, seating)
             following += cache
         return self.head(self.final_norm(x)), following
 

@@ -75,7 +75,9 @@ class CrossAttention(nn.Module):
         """`x` may be [1, length, width], when every sentence asks the same questions."""
         return self.out(self.attend(self.q(x).expand(keys.shape[0], -1, -1), keys, values, mask))
 
-    def seated(self, x: Tensor, keys: Tensor, values: Tensor, seating: Seating) -> Tensor:
+    def seated(
+        self, x: Tensor, seating: Seating, keys: Tensor, values: Tensor, mask: Tensor | None = None
+    ) -> Tensor:
         """All rows of a thought ask together, so its keys and values are never copied for the beam."""
-        answers = self.attend(functional.embedding(seating.rows, self.q(x).flatten(1)), keys, values, None)
+        answers = self.attend(functional.embedding(seating.rows, self.q(x).flatten(1)), keys, values, mask)
         return self.out(answers.reshape(-1, 1, x.shape[2]).index_select(0, seating.seats))
