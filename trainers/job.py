@@ -1,8 +1,9 @@
 """A run as a series of events with exactly one ending, and the process that carries it out."""
 
 import signal
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError, first_line, unforeseen
@@ -12,15 +13,27 @@ from trainers.options import check_corpora_exist, encoders_of
 from trainers.runs import Run
 from trainers.team import Team
 
+if TYPE_CHECKING:
+    from trainers.loop.loop import Loop
+
+Prepared = tuple["Loop", Callable[[], None]]  # the loop, and what hands over the model when it is done
+Preparer = Callable[[Journal], Prepared]
 NO_MEMORY = ("out of memory", "allocate memory", "not enough memory", "bad_alloc")  # as torch words it
 
 
-def work_on(run: Run, team: Team = Team()) -> Generator[Event, None, None]:  # noqa: B008
-    """Start a run, or resume it. Closing the generator saves a checkpoint and stops."""
+def work_on(
+    run: Run,
+    team: Team = Team(),  # noqa: B008
+    prepare: Preparer | None = None,
+) -> Generator[Event, None, None]:
+    """Start a run, or resume it. Closing the generator saves a checkpoint and stops.
+
+    `prepare` takes the place of the recipe that the run's settings name.
+    """
     journal = Journal(run, team)
     if team.from_leader(lambda: journal.status.state == "finished"):
         raise BalmError(f"The run {run.folder.name} has finished; to go on, fine-tune its model.")
-    with journal.opened(), closing(_attempt(journal)) as attempt:
+    with journal.opened(), closing(_attempt(journal, prepare or _by_recipe)) as attempt:
         try:
             for _ in attempt:
                 yield from journal.news()
@@ -44,16 +57,12 @@ def work_on(run: Run, team: Team = Team()) -> Generator[Event, None, None]:  # n
     yield from journal.news()
 
 
-def _attempt(journal: Journal) -> Generator[None, None, None]:
+def _attempt(journal: Journal, prepare: Preparer) -> Generator[None, None, None]:
     """It yields between steps, and saves if it is closed there."""
     team = journal.team
     if team.from_leader(lambda: journal.has_handed_over):
         return
-    team.from_leader(lambda: _check_before_long_work(journal))
-    journal.progress("Loading torch")
-    from trainers.preparing import set_up
-
-    loop, hand_over = set_up(journal)
+    loop, hand_over = prepare(journal)
     while True:
         journal.update(step=loop.position.step)
         try:
@@ -85,6 +94,14 @@ def _attempt(journal: Journal) -> Generator[None, None, None]:
         with suppress(BalmError):  # So that resuming has only this left to do.
             loop.save()
         raise
+
+
+def _by_recipe(journal: Journal) -> Prepared:
+    journal.team.from_leader(lambda: _check_before_long_work(journal))
+    journal.progress("Loading torch")
+    from trainers.preparing import set_up
+
+    return set_up(journal)
 
 
 def _check_before_long_work(journal: Journal) -> None:

@@ -29,19 +29,8 @@ from trainers.settings import AnyHybrid
 
 def set_up(journal: Journal) -> tuple[Loop, Callable[[], None]]:
     """The loop, and what hands over the model when it is done."""
-    settings, team = journal.run.settings, journal.team
-    checkpoint, refusals = latest_checkpoint(journal.work)
-    if team.from_leader(lambda: checkpoint.position) != checkpoint.position:
-        raise BalmError(f"To resume, every machine must see the same {journal.run.folder}.")
-    journal.rewind(checkpoint.position.written)
-    for refusal in refusals:
-        journal.note(f"{refusal} The run goes on from step {checkpoint.position.step:,}.")
-    name, notes = choose_device(settings.device)
-    device = torch.device(name)
-    if device.type == "cuda":
-        device = torch.device("cuda", team.local_rank if team.size > 1 else device.index or 0)
-        torch.cuda.set_device(device)
-
+    settings = journal.run.settings
+    checkpoint, device = taken_up(journal)
     base = read_model(folder) if (folder := base_folder(settings)) else None
     if base:
         journal.check_base(base.folder, base.manifest.fingerprint)
@@ -51,7 +40,7 @@ def set_up(journal: Journal) -> tuple[Loop, Callable[[], None]]:
     characters = sum(len(side) for own in material.corpora for side in own.values()) / len(languages)
     size = Size(rows, characters, len(material.validation[languages[0]]), material.is_held_out, *lines)
     stints = journal.kept("budget", list[Stint], lambda: budget(settings, size, device.type != "cpu"))
-    for note in (*notes, *material.notes):
+    for note in material.notes:
         journal.note(note)
     if not checkpoint.position.step:
         journal.note(str(estimate_for(settings, stints, size, device.type != "cpu")))
@@ -63,6 +52,25 @@ def set_up(journal: Journal) -> tuple[Loop, Callable[[], None]]:
     return Loop(shop, recipe, checkpoint), partial(hand_over, shop)
 
 
+def taken_up(journal: Journal) -> tuple[Checkpoint, torch.device]:
+    """Where the run stands, with later events taken back, and the device on which it goes on."""
+    settings, team = journal.run.settings, journal.team
+    checkpoint, refusals = latest_checkpoint(journal.work)
+    if team.from_leader(lambda: checkpoint.position) != checkpoint.position:
+        raise BalmError(f"To resume, every machine must see the same {journal.run.folder}.")
+    journal.rewind(checkpoint.position.written)
+    for refusal in refusals:
+        journal.note(f"{refusal} The run goes on from step {checkpoint.position.step:,}.")
+    name, notes = choose_device(settings.device)
+    for note in notes:
+        journal.note(note)
+    device = torch.device(name)
+    if device.type == "cuda":
+        device = torch.device("cuda", team.local_rank if team.size > 1 else device.index or 0)
+        torch.cuda.set_device(device)
+    return checkpoint, device
+
+
 def _for_balm(
     journal: Journal, material: Material, stints: list[Stint], device: torch.device, base: StoredModel | None
 ) -> tuple[Workshop, Recipe]:
@@ -71,7 +79,7 @@ def _for_balm(
     with Seeded(settings.seed):
         draft = own.draft(settings, Supplies(material, base, journal.progress))
     student = Student(draft.network, device, settings.precision)
-    _enrol(student, journal)
+    enrol(student, journal)
     # Graphs that appear later must not change how a resumed run validates.
     has_graphs = journal.kept("graphs", bool, lambda: not missing_graphs(draft.network.config))
     in_int8 = has_graphs and device.type == "cpu"
@@ -95,12 +103,12 @@ def _for_hybrid(
     with Seeded(settings.seed):
         draft = hybrid.draft(settings, journal)
     student = HybridStudent(draft.network, device, settings.precision)
-    _enrol(student, journal)
+    enrol(student, journal)
     shop = HybridWorkshop(settings, material, stints, student, draft.tokenizers, journal, draft.base)
     return Loop(shop, hybrid.recipe(settings, shop, draft.translator), checkpoint), shop.hand_over
 
 
-def _enrol(student: Pupil[Any], journal: Journal) -> None:
+def enrol(student: Pupil[Any], journal: Journal) -> None:
     place, size = "the CPU" if student.device.type == "cpu" else student.device, journal.team.size
     journal.note(f"Training on {place} in {student.precision}{f', with {size} processes' * (size > 1)}.")
     cpu.keep_freed_memory()

@@ -43,7 +43,11 @@ class Camera:
     def of(cls, shop: Workplace[Any], course: Course, phase: str, step: int) -> "Camera | None":
         """None for a phase that crosses no bridge."""
         source, target = course.direction
-        if not isinstance(shop, Workshop) or not shop.journal.team.leads or source == target:
+        if (
+            not isinstance(shop, Workshop)
+            or not (shop.is_filmed and shop.journal.team.leads)
+            or source == target
+        ):
             return None
         return cls(shop, course, phase, step) if len(shop.material.validation[source]) > 1 else None
 

@@ -83,11 +83,8 @@ class Student(Pupil[Balm]):
 
     def encode(self, code: str, ids: Tensor, masking: float = 0.0) -> Tensor:
         """`masking` is the share of the pieces that are replaced by the unknown one."""
-        vocabulary = self.network.config.languages[code].vocabulary
-        real = ids != vocabulary.pad
-        if masking:
-            is_text = real & (ids != vocabulary.start) & (ids != vocabulary.end)
-            ids = ids.masked_fill(is_text & self._chance(ids, masking), vocabulary.unknown)
+        real = ids != self.network.config.languages[code].vocabulary.pad
+        ids = self._masked(code, ids, masking)
         with self._only(real):
             return self.network.language(code).encode(ids, real).float()
 
@@ -98,11 +95,13 @@ class Student(Pupil[Balm]):
         return thoughts + deviation * torch.randn(thoughts.shape, generator=self._random, device=self.device)
 
     def cross_entropy(
-        self, code: str, thoughts: Tensor, ids: Tensor, smoothing: float = 0.0, forcing: float = 1.0
-    ) -> Tensor:
+        self, code: str, thoughts: Tensor, ids: Tensor, smoothing: float = 0.0, forcing: float = 1.0,
+        masking: float = 0.0,
+    ) -> Tensor:  # fmt: skip
         """Of a piece, in the mean. `forcing` is how often the decoder reads the right piece, not its own."""
         thoughts, output = thoughts.float(), self._decoder(code).output
         inputs = ids[:, :-1] if forcing == 1 else self._half_forced(code, thoughts, ids[:, :-1], forcing)
+        inputs = self._masked(code, inputs, masking)
         pad = self.network.config.languages[code].vocabulary.pad
         return self._loss(output, *self._states(code, thoughts, inputs, ids[:, 1:]), pad, smoothing)
 
@@ -133,6 +132,13 @@ class Student(Pupil[Balm]):
             hidden, state = decoder.advance(inputs[-1][:, None], memory, state)
             inputs.append(ids[:, place].where(forced[:, place], decoder.output(hidden[:, 0]).argmax(dim=1)))
         return torch.stack(inputs, dim=1)
+
+    def _masked(self, code: str, ids: Tensor, share: float) -> Tensor:
+        if not share:
+            return ids
+        own = self.network.config.languages[code].vocabulary
+        is_text = (ids != own.pad) & (ids != own.start) & (ids != own.end)
+        return ids.masked_fill(is_text & self._chance(ids, share), own.unknown)
 
     def _decoder(self, code: str) -> Decoder:
         decoder = self.network.language(code).decoder

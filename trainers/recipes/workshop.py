@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -23,6 +24,8 @@ from trainers.loop.workplace import Variation, Workplace
 class Workshop(Workplace[Student]):
     base: StoredModel | None
     searches_in_int8: bool
+
+    is_filmed: ClassVar[bool] = True  # for the window's maps
 
     @property
     def network(self) -> Balm:
