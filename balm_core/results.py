@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 class Trouble(StrEnum):
     NUMBER = "number"  # a number was lost, changed or invented
     LOST = "lost"  # a name or another word does not come back when the output is translated back
+    NAME = "name"  # a word was copied as a name, and may be none
     PLACED = "placed"  # a protected span was put back by position
     UNKNOWN = "unknown"  # characters that the model has no pieces for
     LOOP = "loop"  # the output repeats what the source does not, or the other way round

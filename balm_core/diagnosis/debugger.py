@@ -107,7 +107,14 @@ class Debugger:
         if seen.case.meaning:
             spaces.pop("bridged unfamiliarity", None)
         evidence = (
-            Evidence(joints, *self._pieces, self._calibration, measure(joints, *self._pieces, spaces), common)
+            Evidence(
+                joints,
+                *self._pieces,
+                self._calibration,
+                measure(joints, *self._pieces, spaces),
+                common,
+                seen.text,
+            )
             for joints in seen.joints
         )
         return sorted(evidence, key=lambda own: -own.risk)

@@ -34,6 +34,7 @@ class Evidence:
     calibration: Calibration
     values: Values
     common: frozenset[str]  # the commonest words of the source language
+    shown: str  # the whole translation, as the user saw it
 
     @cached_property
     def strains(self) -> Values:
@@ -48,7 +49,9 @@ class Evidence:
 
     @cached_property
     def output(self) -> str:
-        return self.target.join(self.joints.written)
+        """What the model wrote, and any name that the pipeline put back."""
+        names = set(TERM.findall(self.joints.part.source)) & set(TERM.findall(self.shown))
+        return " ".join([self.target.join(self.joints.written), *filter(str.istitle, names)])
 
     @cached_property
     def shattered(self) -> tuple[str, ...]:

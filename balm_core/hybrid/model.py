@@ -34,6 +34,7 @@ class HybridPipeline(Pipeline):
         reader, writer = runner.config.language(source), runner.config.language(target)
         self._planner = Planner(reader, runner.pieces[source], writer.writing, LONGEST_PART)
         self._doubts = _Doubts(runner.config, runner.pieces, source, target)
+        self._names = None  # Its decoder can look a name up in the source.
 
 
 class HybridModel(Model):

@@ -9,6 +9,7 @@ from balm_core.search import Hypothesis
 from balm_core.text.checks.doubts import Doubts
 from balm_core.text.checks.faults import Faults
 from balm_core.text.checks.lost import LostWords
+from balm_core.text.checks.names import Names
 from balm_core.text.layout import sentence_spans
 from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
 from balm_core.text.placeholders import restore
@@ -57,6 +58,9 @@ class Pipeline:
         )
         direction = config, runner.pieces, source, target
         self._faults, self._doubts, self._lost = Faults(*direction), Doubts(*direction), LostWords(*direction)
+        self._names: Names | None = (
+            Names(*direction) if source != target else None
+        )  # An echo is left as it is.
 
     def __call__(self, texts: Sequence[str], beam: int, alternatives: int) -> list[Translation]:
         layouts = list(map(self.lay_out, texts))
@@ -121,6 +125,9 @@ class Pipeline:
             return [copy]
         outputs = sorted(outputs, key=lambda output: len(output.flags))[:count]
         for output in outputs:
+            if self._names:
+                output.words, flags = self._names(part, output.hypothesis, output.words)
+                output.flags += flags
             output.flags += self._doubts(part, output.hypothesis, output.words)
             output.suspects = self._lost.suspects(part, output.words)
         return outputs
