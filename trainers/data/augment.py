@@ -20,7 +20,8 @@ COUNTED = 200_000  # texts in which names and words are looked for
 SHARED = 0.7  # the share of a name's pairs that have it on both sides
 COMMON = 100  # pairs; a name in so many is one, even if it is also a word
 COPIES, UNVARIED = 2, 0.3  # of a pair with a name: how many have other names, and how often it is kept too
-MOST_SALT = 0.4  # the greatest share of a sentence's words that is changed
+MOST_SALT = 0.2  # the greatest share of a sentence's words that is changed
+HARD = 12  # words; a shorter sentence is easy to echo, and is seldom practised
 
 
 def _some(texts: Sequence[str]) -> Sequence[str]:
@@ -76,9 +77,12 @@ class Salter:
 
     words: list[str]
     names: Names
+    is_choosy: bool = False  # whether there is text to spare
 
     def __call__(self, row: Row, random: np.random.Generator) -> Iterator[Row]:
         words = row[0].split()
+        if len(words) < random.uniform(0, HARD) and self.is_choosy:
+            return
         for _ in range(random.binomial(len(words), MOST_SALT * random.random())):
             place, kind = random.integers(len(words)), random.random()
             if kind < 0.2:

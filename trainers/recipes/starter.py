@@ -30,6 +30,7 @@ from trainers.settings import Starter
 
 AUTOENCODING, DISTANCE = 0.25, 0.3  # weights, beside translation's 1
 SMOOTHING, MASKING, NOISE = 0.1, 0.04, 0.1
+PLENTY = 10_000  # lines
 DROPOUT = 0.1  # On a GPU only: a CPU never runs for long enough to need it.
 
 
@@ -112,7 +113,7 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 )
         for code in (source, target):
             salted = shop.stream(
-                {code: material.text(code)}, batch * ECHO_SHARE, vary=Salter(words[code], names)
+                {code: material.text(code)}, batch * ECHO_SHARE, vary=Salter(words[code], names, len(material.text(code)) > PLENTY)
             )
             tasks.append(Task(salted, partial(echoing, code)))
         encoders = (shop.network.language(code).encoder for code in (source, target))
