@@ -10,6 +10,7 @@ from balm_core.corpora.corpus import Reading
 from balm_core.limits import DEFAULT_BEAM
 from trainers.options import options
 from trainers.settings import RECIPES
+from trainers.studies.records import STUDIES, Conditions
 
 Adder = Callable[[str, str], argparse.ArgumentParser]  # makes a command of its name and its summary
 
@@ -186,6 +187,29 @@ def _add_training_commands(commands: Any, add: Adder) -> None:
     _add_json(corpus)
 
 
+def _add_study(add: Adder) -> None:
+    command = add("study", "put one of the thesis's claims to the test")
+    command.add_argument("name", choices=STUDIES, help=" ".join(f"{n}: {own}" for n, own in STUDIES.items()))
+    command.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="for all studies; what is done there is kept"
+    )
+    for flag, metavar, summary in (
+        ("--scale", "N", "multiplies every number of steps"),
+        ("--seed", "N", "of the weights, the batches and the choice of pairs"),
+        ("--sizes", "N", "numbers of pairs, for the data study"),
+        ("--corpus", "CORPUS", "German and English pairs"),
+        ("--validation", "CORPUS", "to choose settings and checkpoints by"),
+        ("--test", "CORPUS", "to report on"),
+        ("--monolingual", "CORPUS", "text in both languages, for the data study"),
+        ("--source-encoders", "NAME", "the first must know both languages, and no translations"),
+        ("--target-encoder", "NAME", "for the thesis's autoencoder"),
+    ):
+        default = getattr(Conditions(), flag[2:].replace("-", "_"))
+        nargs, shown = ("+", " ".join(map(str, default))) if isinstance(default, tuple) else (None, default)
+        command.add_argument(flag, nargs=nargs, metavar=metavar, help=f"{summary} (default: {shown})")
+    _add_settings(command, "finetune", only=("data_folder",))
+
+
 def parse(argv: list[str] | None) -> argparse.Namespace:
     shared = [_model_options()]
     parser = Parser(
@@ -216,6 +240,7 @@ def parse(argv: list[str] | None) -> argparse.Namespace:
     _add_debugging_commands(add)
     _add_geometry(add)
     _add_training_commands(commands, add)
+    _add_study(add)
 
     arguments = parser.parse_args(argv, argparse.Namespace(model=None, device=None, precision=None))
     has_text = hasattr(arguments, "text")

@@ -61,6 +61,10 @@ def _command(arguments: Namespace) -> int:
             config = outline_of(arguments.model or paths.starter())
             arguments.languages = arguments.languages or config.direction(reverse=False)
             show_corpus(arguments)
+        case "study":
+            from balm_cli.study import run_study
+
+            return run_study(arguments)
         case "runs":
             from balm_cli.training import list_runs
 

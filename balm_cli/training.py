@@ -37,7 +37,7 @@ def train(arguments: Namespace) -> int:
                     continue
                 if arguments.json:
                     _print_json(event)
-                if line := _described(event):
+                if line := described(event):
                     say(line)
     if team.leads:
         _print_result(run, ending, arguments.json)
@@ -97,7 +97,7 @@ def list_runs(arguments: Namespace) -> None:
             print(f"{folder.name:32} {status.state:12} {activity}")
 
 
-def _described(event: Event) -> str:
+def described(event: Event) -> str:
     match event:
         case Note():
             return event.message
