@@ -33,21 +33,30 @@ class Regimen:
         return "-".join(f"{value:g}" for value in vars(self).values())
 
 
+# Of the rate. At the whole of it, pooling and bridge make all thoughts alike before the decoder reads them.
+THOUGHT_SHARE = 0.03
 SYSTEMS = {"priors": "BALM with priors", "balm": "BALM without priors", "transformer": "Transformer"}
 # What is tried, by the number of pairs. Another number takes the nearest one's.
-_BOTH = {
-    500: (Regimen(400, 700, 7e-3, 0.5, 0.2, 128),),
-    2000: (Regimen(800, 2000, 7e-3, 0.5, 0.15, 128),),
-    8000: (Regimen(900, 3000, 2.5e-3, 0.2, 0.1),),
-    29_000: (Regimen(1600, 4096, 2.5e-3, 0, 0.03),),
+REGIMENS: dict[str, dict[int, tuple[Regimen, ...]]] = {
+    "transformer": {
+        500: (Regimen(400, 700, 7e-3, 0.5, 0.2, 128),),
+        2000: (
+            Regimen(800, 2000, 7e-3, 0.5, 0.15, 128),
+            Regimen(1200, 2000, 3e-3, 0.3, 0.25, 128),
+            Regimen(800, 700, 3e-3, 0.3, 0.15, 128),
+            Regimen(500, 2000, 2e-3, 0.4, 0.2),
+            Regimen(700, 1200, 5e-3, 0.5, 0.2),
+        ),
+        8000: (Regimen(900, 3000, 2.5e-3, 0.2, 0.1),),
+        29_000: (Regimen(1600, 4096, 2.5e-3, 0, 0.03),),
+    },
+    "balm": {
+        500: (Regimen(250, 700, 3e-3, 0.3, 0.15, 128),),
+        2000: (Regimen(360, 2000, 1.5e-3, 0.3, 0.1),),
+        8000: (Regimen(500, 3000, 1.5e-3, 0, 0.1),),
+        29_000: (Regimen(800, 4096, 1.5e-3, 0, 0.03),),
+    },
 }
-_TUNED = (
-    Regimen(1200, 2000, 3e-3, 0.3, 0.25, 128),
-    Regimen(800, 700, 3e-3, 0.3, 0.15, 128),
-    Regimen(500, 2000, 2e-3, 0.4, 0.2),
-    Regimen(700, 1200, 5e-3, 0.5, 0.2),
-)
-REGIMENS = {"balm": _BOTH, "transformer": _BOTH | {2000: _BOTH[2000] + _TUNED}}
 DIETS: dict[int, dict[str, tuple[Round, ...]]] = {
     500: {"one-round": (Round(60, 1e-3, (32, 32)), Round(400, 1e-3, (24, 0), (48, 0)))},
     2000: {
@@ -56,14 +65,9 @@ DIETS: dict[int, dict[str, tuple[Round, ...]]] = {
             Round(300, 1.5e-3, (16, 16), (32, 32)),
             Round(500, 1e-3, (24, 0), (48, 0)),
         ),
-        "one-round-then-pairs": (
-            Round(150, 1.5e-3, (32, 32), masking=0.2),
-            Round(600, 1.5e-3, (16, 0), (56, 0)),
-            Round(40, 3e-4, (64, 0)),
-        ),
     },
-    8000: {"one-round": (Round(200, 1.5e-3, (24, 16)), Round(350, 1e-3, (24, 0), (32, 0)))},
-    29_000: {"pairs-only": (Round(450, 1.5e-3, (22, 0)), Round(450, 7e-4, (22, 0), masking=0.05))},
+    8000: {"one-round": (Round(200, 1.5e-3, (24, 16)), Round(280, 1e-3, (24, 0), (32, 0)))},
+    29_000: {"pairs-only": (Round(700, 1.5e-3, (22, 0), masking=0.03),)},
 }
 
 
@@ -105,7 +109,7 @@ class DataStudy:
         def recipe(bench: Bench) -> Recipe:
             if regimen.dropout:
                 bench.student.add_dropout(regimen.dropout)
-            teaching = Teaching(bench, regimen.masking)
+            teaching = Teaching(bench, regimen.masking, thought_share=THOUGHT_SHARE)
             return {PAIRS: lambda: teaching.course([teaching.pairs(TARGET, regimen.batch)])}
 
         stint = self._lab.stint(PAIRS, regimen.steps, regimen.batch, regimen.rate, 4)

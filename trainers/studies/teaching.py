@@ -26,12 +26,13 @@ class Teaching:
     bench: Bench
     masking: float = 0.0  # the share of the pieces that encoder and decoder read as the unknown one
     embedding_share: float = 1.0  # of the rate
+    thought_share: float = 1.0  # the same, for pooling and bridges
 
     def course(self, tasks: list[Task]) -> Course:
         network = self.bench.network
         embeddings = (network.language(code).encoder.embedding for code in (SOURCE, TARGET))
         learners = learning(network) | learning(*embeddings, share=self.embedding_share)
-        learners = {weight: share for weight, share in learners.items() if share}
+        learners |= learning(network.language(SOURCE).pooling, network.bridges, share=self.thought_share)
         return Course(tasks, learners, (SOURCE, TARGET), warm_up=0.1, weight_decay=WEIGHT_DECAY)
 
     def pairs(self, written: str, batch: float) -> Task:

@@ -21,7 +21,7 @@ from trainers.studies.thoughts import as_array
 from trainers.studies.trial import Bench, Trial
 
 BATCH, PIECES = 40, 8192
-PROBE_STEPS, AUTOENCODER_STEPS, TRANSLATOR_STEPS, TUNED_STEPS = 150, 3600, 1200, 120
+PROBE_STEPS, AUTOENCODER_STEPS, TRANSLATOR_STEPS, TUNED_STEPS = 150, 3600, 1200, 80
 TUNED_RATE = 1e-4
 EXAMPLES = 4
 MEASURED = 2048  # sentences, from which thoughts are standardised
