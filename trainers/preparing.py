@@ -1,16 +1,18 @@
 """From a run's settings to a loop that is ready to advance."""
 
 import importlib
+import shutil
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import torch
 
+from balm_core import paths
 from balm_core.engines.devices import choose_device
 from balm_core.engines.graphs import missing_graphs
 from balm_core.errors import BalmError
-from balm_core.storage.folder import StoredModel, read_model
+from balm_core.storage.folder import StoredModel, read_model, staged_folder
 from trainers.budget import Size, Stint, budget
 from trainers.data.material import Material, gather
 from trainers.estimate import estimate_for
@@ -24,6 +26,7 @@ from trainers.loop.student import Pupil, Student
 from trainers.options import base_folder, languages_of, teachers_of
 from trainers.recipes.networks import Seeded, Supplies
 from trainers.recipes.workshop import Workshop
+from trainers.runs import explained
 from trainers.settings import AnyHybrid
 
 
@@ -31,9 +34,7 @@ def set_up(journal: Journal) -> tuple[Loop, Callable[[], None]]:
     """The loop, and what hands over the model when it is done."""
     settings = journal.run.settings
     checkpoint, device = taken_up(journal)
-    base = read_model(folder) if (folder := base_folder(settings)) else None
-    if base:
-        journal.check_base(base.folder, base.manifest.fingerprint)
+    base = _base(journal)
     languages = languages_of(settings)
     material = journal.kept("material", Material, lambda: gather(settings, languages, journal.progress))
     rows, lines = len(material.side(languages[0])), (len(material.alone(code)) for code in languages)
@@ -69,6 +70,23 @@ def taken_up(journal: Journal) -> tuple[Checkpoint, torch.device]:
         device = torch.device("cuda", team.local_rank if team.size > 1 else device.index or 0)
         torch.cuda.set_device(device)
     return checkpoint, device
+
+
+def _base(journal: Journal) -> StoredModel | None:
+    """A run has its own copy of the starter, which an update of BALM may replace."""
+    folder, copy = base_folder(journal.run.settings), journal.work / "starter"
+    if folder is None:
+        return None
+
+    def keep_starter() -> None:
+        if folder == paths.starter() and not copy.exists() and not journal.has_kept("base"):
+            with explained(f"write to {journal.work}"), staged_folder(copy) as staging:
+                shutil.copytree(folder, staging, copy_function=shutil.copyfile, dirs_exist_ok=True)
+
+    journal.team.from_leader(keep_starter)
+    base = read_model(copy if copy.exists() else folder)
+    journal.check_base(folder, base.manifest.fingerprint)
+    return base
 
 
 def _for_balm(

@@ -116,6 +116,15 @@ def test_a_resumed_run_keeps_its_corpus_though_the_file_is_gone(bench, halves, t
     assert outcome(finish(run)) == outcome(halves["bridge"][0])
 
 
+def test_a_run_resumes_on_its_own_starter_after_an_update(bench, toy_folder, monkeypatch):
+    monkeypatch.setattr("balm_core.paths.starter", lambda: toy_folder)
+    whole = bench.finished("bridge", model="", validate_every=3)
+    run = stop_at(bench.create("bridge", model="", validate_every=3), 2)
+    toy_folder.rename(toy_folder.with_name("old"))
+    toys.save(toys.starter_like(width=12), toy_folder)
+    assert outcome(finish(run)) == outcome(whole)
+
+
 def test_a_run_does_not_resume_on_another_base(bench, toy_folder):
     run = stop_at(bench.create("bridge", model=toy_folder), 2)
     toy_folder.rename(toy_folder.with_name("old"))

@@ -104,7 +104,7 @@ class Loop:
             self._validate(self._learner)
         else:
             self._learner.restore(self._restored)
-            for task, place in zip(self._course.tasks, position.places, strict=True):
+            for task, place in zip(self._course.tasks, position.places, strict=False):  # New tasks come last.
                 task.stream.place = place
         self._restored = {}
 
