@@ -72,5 +72,9 @@ class Pieces:
             "NFKC", character
         ):
             return False
-        ids = self.split(character)
-        return character == " " or (bool(self.join(ids).strip()) and self.vocabulary.unknown not in ids)
+        # A WordPiece vocabulary may have a letter, such as ß, only inside a word.
+        return character == " " or any(
+            self.vocabulary.unknown not in (ids := self.split(before + character))
+            and self.join(ids).strip() != before
+            for before in ("", "a")
+        )

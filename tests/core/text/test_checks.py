@@ -1,9 +1,11 @@
 """The checks on outputs that are written down, so that no test waits for the model to go wrong."""
 
 import pytest
+from tokenizers import Tokenizer
+from tokenizers.models import WordPiece
 
 from balm_core import paths
-from balm_core.config import Writing
+from balm_core.config import Vocabulary, Writing
 from balm_core.results import Trouble, Word
 from balm_core.search import Hypothesis
 from balm_core.storage.folder import read_model
@@ -95,3 +97,10 @@ def test_only_what_is_surely_a_quantity_is_localized(german, english):
 @pytest.mark.parametrize("text", ["<s>", "a</s>b", "<pad> <unk>", "<<s>>", "＜s＞"])
 def test_typed_control_tokens_are_ordinary_pieces(text):
     assert min(PIECES["de"].split(text)) > 3
+
+
+def test_a_letter_that_a_vocabulary_has_only_inside_words_is_known():
+    entries = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "a", "##ß"]
+    tokenizer = Tokenizer(WordPiece({text: n for n, text in enumerate(entries)}, unk_token="[UNK]"))
+    pieces = Pieces(tokenizer, Vocabulary(len(entries), start=2, pad=0, end=3, unknown=1))
+    assert (pieces.knows_all("aß"), pieces.knows_all("aж")) == (True, False)
