@@ -1,7 +1,7 @@
-"""Make a trained model the starter: `python -m tests.install_starter MODEL`.
+"""Make a trained model the starter: `python -m tests.install_starter MODEL [SHARE]`.
 
-Its matrices are rounded to int8, its debugger is calibrated in both directions, and its scores are measured.
-The rest of the card stays the present starter's.
+With a `SHARE` below 1, the rest of each weight is the present starter's. Matrices are rounded to int8, the
+debugger is calibrated in both directions, and the scores are measured. The rest of the card stays.
 """
 
 import shutil
@@ -19,6 +19,12 @@ from balm_core.storage.weights import SCALE, Weights
 from tests import corpora
 
 CALIBRATED_ON = {"multi30k:val": "Multi30k val", "tatoeba:dev": "Tatoeba dev"}
+
+
+def blended(new, old, share):
+    if share == 1:
+        return new
+    return Weights({n: share * new.float32(n) + (1 - share) * old.float32(n) for n in new.shapes()})
 
 
 def rounded(weights, like):
@@ -47,9 +53,10 @@ def scores(model):
     return {f"BLEU de-en, {name}": score(*corpora.read(name)) for name in corpora.REPORTED}
 
 
-def main(folder):
+def main(folder, share=1):
     trained, old = read_model(Path(folder)), read_model(paths.starter())
-    contents = trained.manifest.config, rounded(trained.weights, old.weights), trained.tokenizers
+    weights = rounded(blended(trained.weights, old.weights, float(share)), old.weights)
+    contents = trained.manifest.config, weights, trained.tokenizers
     with tempfile.TemporaryDirectory() as scratch:
         draft, whole = Path(scratch, "draft"), Path(scratch, "whole")
         write_model(draft, old.manifest.card, *contents)

@@ -35,7 +35,7 @@ FITTED = 1024  # sentences from which a projection is fitted
 MOST_WARMED = 30_000  # sentences in a warm start
 GENERAL_PIECES = 15  # in a sample sentence
 CASUAL_SHARE, ECHO_SHARE = 0.08, 0.3  # of the starter's batch; the second is for each language
-CPU_SIDE_SHARE = 0.15  # of a batch of pairs, which a CPU also translates backwards
+CPU_SIDE_SHARE = 0.25  # of a batch of pairs, which a CPU also translates backwards
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ def _thesis(plan: _Planner, settings: Thesis) -> list[Stint]:
 def _starter(plan: _Planner, settings: Starter, on_gpu: bool) -> list[Stint]:
     costs, size = plan.costs, plan.size
     side, batch, rate = (
-        (1.0, 768, 1e-3) if on_gpu else (CPU_SIDE_SHARE, 128, 3e-4 if settings.model else 8e-4)
+        (1.0, 768, 1e-3) if on_gpu else (CPU_SIDE_SHARE, 128, 2e-4 if settings.model else 8e-4)
     )
     one_way = 3 * (costs.encode + costs.bridge + costs.decode)
     work = one_way * (1 + side + CASUAL_SHARE + 2 * ECHO_SHARE)

@@ -23,7 +23,8 @@ def real_names(seed: int) -> list[str]:
         with warnings.catch_warnings(action="ignore"):  # Some locales are deprecated.
             faker = Faker(locale)
         faker.seed_instance(seed)
-        for make in (faker.first_name, faker.last_name, faker.city):
+        towns = [] if locale == "it_IT" else [faker.city]  # Italy's come from a set, in no fixed order.
+        for make in (faker.first_name, faker.last_name, *towns):
             found.update(NAME.findall(" ".join(make() for _ in range(DRAWN))))
     return sorted(found)
 

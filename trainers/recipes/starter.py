@@ -113,7 +113,9 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
                 )
         for code in (source, target):
             salted = shop.stream(
-                {code: material.text(code)}, batch * ECHO_SHARE, vary=Salter(words[code], names, len(material.text(code)) > PLENTY)
+                {code: material.text(code)},
+                batch * ECHO_SHARE,
+                vary=Salter(words[code], names, len(material.text(code)) > PLENTY),
             )
             tasks.append(Task(salted, partial(echoing, code)))
         encoders = (shop.network.language(code).encoder for code in (source, target))

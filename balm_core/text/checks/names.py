@@ -16,7 +16,7 @@ from balm_core.text.parts import Part
 from balm_core.text.patterns import WORD
 
 SHAKY = math.log(0.55)  # of a piece inside a word; fine-tuning leaves none of a correction's below this
-ALIKE = 0.4  # the share of their letters that an attempt and its name have in common, in order
+ALIKE = 0.3  # the share of their letters that an attempt and its name have in common, in order
 
 _POSSESSIVE = r"(?P<mark>['’]s\b)?"
 

@@ -127,9 +127,9 @@ def test_a_word_depends_on_its_source_word_and_on_nothing_in_another_sentence(de
 
 
 def test_english_makes_its_round_trip(debugger):
-    whole, broken = map(debugger.round_trip, ("The dog sleeps.", "The aardvark sleeps."))
+    whole, broken = map(debugger.round_trip, ("The dog sleeps.", "The archaeopteryx sleeps."))
     assert whole.echo.returned == "The dog sleeps." and whole.measures[0].grade == "usual"
-    assert "“aardvark”" in broken.finding and broken.measures[0].grade != "usual"
+    assert "“archaeopteryx”" in broken.finding and broken.measures[0].grade != "usual"
 
 
 def test_progress_is_reported_and_can_cancel(debugger, monkeypatch):

@@ -43,7 +43,7 @@ def test_right_translations_pass_with_and_without_a_reference(debugger):
             "Zinkwanne",
         ),
         ("Tom verfütterte sein Brot.", "Tom fed his bread to them.", "bridge", "verfütterte"),
-        ("Rühren Sie den Teig vorsichtig um.", "Stir the batter carefully.", "decoder", "Stir"),
+        ("Er repariert die Dachrinne.", "He repairs the gutter.", "decoder", "gutter"),
         ("Grüße an Иван und die Kinder.", "", "input", "Иван"),
     ],
 )

@@ -138,7 +138,7 @@ def test_every_item_of_a_long_list_is_translated(translate):
 
 
 def test_a_long_sentence_is_translated_in_parts_to_its_end(translate):
-    result = translate("Ein Hund läuft über die Wiese und " * 12 + "eine Katze schläft.")
+    result = translate("Ein Hund läuft über die Wiese und " * 12 + "am Ende schläft eine kleine Katze.")
     assert "cat" in result.text[-30:]
     assert Trouble.LENGTH in kinds(result)
 
