@@ -3,7 +3,6 @@
 import math
 from functools import partial
 
-import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,8 +17,7 @@ from trainers.budget import (
     back_translated_share,
 )
 from trainers.data.augment import Salter, Varier, casual, word_list
-from trainers.data.back_translation import back_translate
-from trainers.data.material import Sides, Texts, some
+from trainers.data.material import Sides
 from trainers.data.names import Names
 from trainers.data.packed import END, Packed
 from trainers.loop.plan import Batch, Course, Losses, Recipe, Task, learning
@@ -81,12 +79,6 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
     def said(code: str, thoughts: Tensor, ids: Tensor) -> Tensor:
         return student.cross_entropy(code, student.noised(thoughts, NOISE), ids, SMOOTHING)
 
-    def back_translations(real: str, most: float) -> Texts:
-        """Of no more lines than the phase will get through."""
-        texts = some({real: material.alone(real)}, math.ceil(most), np.random.default_rng(settings.seed))
-        lessons = shop.lessons(real, real)
-        return back_translate(shop.runner(), lessons, texts[real], real, settings.seed, shop.journal.progress)
-
     def course(name: str) -> Course:
         stint, pairs = shop.stint(name), _balanced(material.corpora)
         words = {code: word_list(material.text(code)) for code in (source, target)}
@@ -101,16 +93,11 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
         for real in material.monolingual if name == BACK_TRANSLATIONS else ():
             share = back_translated_share(len(material.side(source)), len(material.alone(real)))
             share *= side if real == source else 1
-            make = partial(back_translations, real, share * batch * stint.steps)
-            made = shop.journal.kept(f"back-translated-{real}", Texts, make)
-            if made[real]:
+            most = math.ceil(share * batch * stint.steps)  # No more than the phase will get through.
+            if made := shop.back_translations(f"back-translated-{real}", real, most, settings.seed):
                 one = shop.network.config.other(real)
                 losses = partial(synthetic, f"back-translation {one}-{real}", one, real, share)
                 tasks.append(Task(shop.stream(made, batch * share), losses))
-            else:
-                shop.journal.note(
-                    f"No back-translation of the '{real}' text came to an end, so none is used."
-                )
         for code in (source, target):
             salted = shop.stream(
                 {code: material.text(code)},

@@ -14,7 +14,8 @@ from balm_core.network.balm import Balm
 from balm_core.runner import Runner
 from balm_core.storage.folder import StoredModel
 from balm_core.storage.manifest import FORMAT_VERSION, Card, Manifest
-from trainers.data.material import Sides
+from trainers.data.back_translation import back_translate
+from trainers.data.material import Sides, Texts, some
 from trainers.data.stream import Arrays, Side, Stream, thoughts_key
 from trainers.loop.student import Student
 from trainers.loop.workplace import Variation, Workplace
@@ -56,6 +57,21 @@ class Workshop(Workplace[Student]):
             return {thoughts_key(code): self._thoughts(code, block[code]) for code in cached}
 
         return self.batches(texts, batch, vary, think if cached else None)
+
+    def back_translations(self, name: str, real: str, most: int, seed: int) -> Texts | None:
+        """Of at most so many monolingual lines, by the network as it is now. The run keeps them as `name`."""
+
+        def make() -> Texts:
+            texts = some({real: self.material.alone(real)}, most, np.random.default_rng(seed))[real]
+            return back_translate(
+                self.runner(), self.lessons(real, real), texts, real, seed, self.journal.progress
+            )
+
+        made = self.journal.kept(name, Texts, make)
+        if made[real]:
+            return made
+        self.journal.note(f"No back-translation of the '{real}' text came to an end, so none is used.")
+        return None
 
     @torch.no_grad()
     def _thoughts(self, code: str, side: Side) -> np.ndarray:

@@ -8,8 +8,6 @@ import numpy as np
 from torch import Tensor
 
 from balm_core.text.lessons import Lesson
-from trainers.data.back_translation import back_translate
-from trainers.data.material import Texts, some
 from trainers.data.stream import Stream
 from trainers.loop.plan import Batch, Course, Losses, Task, learning
 from trainers.studies.lexicon import affinities
@@ -40,26 +38,10 @@ class Teaching:
 
     def back_translations(self, written: str, batch: float, phase: str) -> Task | None:
         """As many lines as the phase can use, translated by the network as it is when the phase begins."""
-        bench = self.bench
-
-        def make() -> Texts:
-            seed, lines = (
-                bench.settings.seed + bench.stints.index(bench.stint(phase)),
-                bench.stint(phase).steps * batch,
-            )
-            texts = some({written: bench.material.alone(written)}, round(lines), np.random.default_rng(seed))
-            lessons = bench.lessons(written, written)
-            return back_translate(
-                bench.runner(), lessons, texts[written], written, seed, bench.journal.progress
-            )
-
-        made = bench.journal.kept(f"{phase} {written}", Texts, make)
-        if not made[written]:
-            bench.journal.note(
-                f"No back-translation of the '{written}' text came to an end, so none is used."
-            )
-            return None
-        return self._task("back-translation", written, bench.stream(made, batch))
+        bench, stint = self.bench, self.bench.stint(phase)
+        seed = bench.settings.seed + bench.stints.index(stint)
+        made = bench.back_translations(f"{phase} {written}", written, round(stint.steps * batch), seed)
+        return self._task("back-translation", written, bench.stream(made, batch)) if made else None
 
     def word_for_word(self, written: str, batch: float, meanings: dict[str, Tensor]) -> Task:
         """The other side has a piece of like meaning for each, a little out of order (Lample et al. 2018)."""
