@@ -1,3 +1,4 @@
+import sys
 from collections import Counter
 
 import numpy as np
@@ -129,3 +130,36 @@ def test_without_a_corpus_a_bridge_learns_from_the_samples_if_there_are_any():
 def test_packed_texts_read_like_the_list_that_they_were(texts):
     packed, doubled = Packed([pack(texts), pack(texts)]), texts * 2
     assert (list(packed), packed[::2], packed[-1:]) == (doubled, doubled[::2], doubled[-1:])
+
+
+def varied(**more):
+    """Each text is a random piece, a random number of times."""
+
+    def teach(numbers, random):
+        return [([int(random.integers(10, 999))] * int(random.integers(1, 40)),) for _ in numbers]
+
+    return Stream(300, teach, {"cs": toys.VOCABULARY}, 4, 1, longest=44, **more)
+
+
+@pytest.mark.parametrize("is_varied", [False, True])
+def test_varied_lessons_are_new_in_each_epoch(is_varied):
+    stream = varied(is_varied=is_varied)
+    first, second = (set(texts_in(epoch(stream))) for _ in range(2))
+    assert (second <= first) != is_varied
+
+
+def test_even_batches_hold_about_as_many_pieces_at_any_length_and_cut_nothing_off():
+    batches = epoch(varied(is_even=True))
+    assert {len(ids) == 4 * streams.USUAL_LENGTH // ids.shape[1] for ids in batches} == {True}
+    assert all((ids == toys.VOCABULARY.end).any(axis=1).all() for ids in batches)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
+@pytest.mark.filterwarnings("ignore:.*(fork|worker processes)")
+def test_workers_prepare_the_very_same_batches_from_any_place(small_blocks):
+    alone = varied(is_varied=True)
+    for _ in range(50):
+        next(alone)
+    helped = varied(is_varied=True, workers=2, place=alone.place)
+    assert all(np.array_equal(next(helped)["cs"], next(alone)["cs"]) for _ in range(400))
+    assert alone.place.epoch > 1

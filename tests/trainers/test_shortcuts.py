@@ -11,7 +11,7 @@ from torch.nn import functional
 from tests import toys
 from tests.trainers.bench import events, model, notes
 from trainers.events import Step
-from trainers.loop import cpu
+from trainers.loop import cpu, entropy
 from trainers.loop.gradients import Gradients
 from trainers.loop.plan import Course, Task, learning
 from trainers.loop.student import Student
@@ -64,13 +64,15 @@ def test_bfloat16_points_the_same_way(build):
 
 @pytest.mark.parametrize("weight_learns", [True, False])
 def test_cross_entropy_in_several_chunks_is_cross_entropy(monkeypatch, weight_learns):
-    monkeypatch.setattr(cpu, "CHUNK", 1)
+    monkeypatch.setattr(entropy, "CHUNK", 1)
     random = torch.Generator().manual_seed(0)
     hidden, weight, bias = (torch.randn(shape, generator=random) for shape in ((700, 6), (11, 6), (11,)))
     targets = torch.randint(11, (700,), generator=random)
     learners = [own.requires_grad_() for own in (hidden, bias, weight)[: 2 + weight_learns]]
-    ours = cpu.ChunkedCrossEntropy.apply(hidden, weight, bias, targets, 0.2)
-    theirs = functional.cross_entropy(functional.linear(hidden, weight, bias), targets, label_smoothing=0.2)
+    ours = entropy.cross_entropy(hidden, weight, bias, targets, targets != 3, 0.2)
+    theirs = functional.cross_entropy(
+        functional.linear(hidden, weight, bias), targets, ignore_index=3, label_smoothing=0.2
+    )
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(loss, learners) for loss in (ours, theirs)))
 

@@ -9,7 +9,7 @@ from balm_core.runner import Runner
 from balm_core.text.lessons import Lessons
 from trainers.data.material import Texts
 
-ROUND = 1024  # lines between two reports of progress
+ROUND = 16  # batches between two reports of progress
 NOISE = 0.3  # on the thought, so that the invented side is less predictable than the likeliest one
 
 
@@ -19,9 +19,10 @@ def back_translate(
     """The invented side comes first, since it is the one that will be read."""
     invented, random = runner.config.other(real), np.random.default_rng(seed)
     pairs: Texts = {invented: [], real: []}
-    for start in range(0, len(texts), ROUND):
+    size = ROUND * runner.engine.batch_sentences
+    for start in range(0, len(texts), size):
         progress(f"Back-translating {runner.config.language(real).writing.name}", start, len(texts))
-        sentences = [ids for text in texts[start : start + ROUND] for (ids,) in lessons.alone(text)]
+        sentences = [ids for text in texts[start : start + size] for (ids,) in lessons.alone(text)]
         if not sentences:
             continue
         thoughts = runner.engine.bridge(real, runner.encode(sentences, real))

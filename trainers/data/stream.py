@@ -1,6 +1,6 @@
 """An endless, seeded series of batches, whose place is three numbers."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from balm_core.config import Vocabulary
 from balm_core.errors import BalmError
 from balm_core.text.lessons import Lesson
+from trainers.data.ahead import ahead
 
 BLOCK = 2048  # texts that are tokenized, and sorted by length, together
 BLOCKS_KEPT = 1024
 BLOCKS_OF_THOUGHTS_KEPT = 128
 FULL_LENGTH = 32  # A batch of longer sentences has fewer of them.
+USUAL_LENGTH = 16
 BUCKETS = (8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 64, 80)  # lengths, where shapes must repeat
 
 Rows = NDArray[np.int64]
@@ -58,6 +60,7 @@ class Side:
 
 
 Think = Callable[[dict[str, Side]], Arrays]  # a block's thoughts, from frozen encoders
+Block = tuple[dict[str, Side], Arrays]
 
 
 @dataclass
@@ -65,6 +68,7 @@ class Stream:
     """Text is tokenized a block at a time, when its turn comes, so a large corpus starts at once.
 
     A block's texts are fixed; the order of the blocks, and the batches in each, are new in every epoch.
+    So are the lessons, if they are varied.
     """
 
     count: int
@@ -74,14 +78,20 @@ class Stream:
     seed: int
     longest: int = 0  # If not 0, lengths are rounded up to a few buckets, but no further than this.
     think: Think | None = None
+    is_varied: bool = False
+    is_even: bool = False  # whether each batch has as many pieces as `batch` sentences of the usual length
+    workers: int = 0  # processes that prepare blocks ahead
     place: Place = field(default_factory=Place)
 
     def __post_init__(self) -> None:
         order = np.random.default_rng([self.seed, 0]).permutation(self.count)
-        self.blocks = np.array_split(order, -(-self.count // max(BLOCK, 8 * self.batch)))
+        self.blocks = np.array_split(
+            order, -(-self.count // max(BLOCK, (24 if self.is_even else 8) * self.batch))
+        )
         self._kept = (BLOCKS_OF_THOUGHTS_KEPT if self.think else BLOCKS_KEPT) * BLOCK // len(self.blocks[0])
         self._block = lru_cache(max(1, self._kept))(self._prepare)
         self._batches = lru_cache(1)(self._cut)
+        self._coming: Iterator[Block] | None = None
 
     def rebatched(self, batch: int) -> "Stream":
         """From the beginning, in batches of another size, with the blocks that are already prepared."""
@@ -99,35 +109,50 @@ class Stream:
     def __next__(self) -> Arrays:
         for _ in range(2 * len(self.blocks)):  # the rest of this epoch, and all of the next
             epoch, position, number = self.place
-            index, batches = self._batches(epoch, position)
+            (sides, thoughts), batches = self._batches(epoch, position)
             if number < len(batches):
                 self.place = Place(epoch, position, number + 1)
-                (sides, thoughts), (rows, length) = self._block(index), batches[number]
+                rows, length = batches[number]
                 ids = {code: side.padded(rows, length) for code, side in sides.items()}
                 return ids | {key: cached[rows] for key, cached in thoughts.items()}
             self.place = Place(epoch + (position + 1) // len(self.blocks), (position + 1) % len(self.blocks))
         raise BalmError("The corpus holds no sentence that this model can read and write.")
 
-    def _prepare(self, index: int) -> tuple[dict[str, Side], Arrays]:
-        lessons = self.teach(self.blocks[index].tolist(), np.random.default_rng([self.seed, 1, index]))
+    def _prepare(self, index: int, epoch: int = 0) -> Block:
+        lessons = self.teach(self.blocks[index].tolist(), np.random.default_rng([self.seed, 1, index, epoch]))
         sides = {
             code: Side([lesson[number] for lesson in lessons], vocabulary)
             for number, (code, vocabulary) in enumerate(self.vocabularies.items())
         }
         return sides, self.think(sides) if self.think and lessons else {}
 
-    def _cut(self, epoch: int, position: int) -> tuple[int, list[tuple[Rows, int]]]:
-        """Which block stands at a position, and its batches: their rows, and their length if it is fixed."""
+    def _numbered(self, number: int) -> Block:
+        """The blocks are counted through all epochs."""
+        epoch, position = divmod(number, len(self.blocks))
         index = int(np.random.default_rng([self.seed, 2, epoch]).permutation(len(self.blocks))[position])
+        return self._prepare(index, epoch) if self.is_varied else self._block(index)
+
+    def _cut(self, epoch: int, position: int) -> tuple[Block, list[tuple[Rows, int]]]:
+        """The block at a position, and its batches: their rows, and their length if it is fixed."""
+        number = epoch * len(self.blocks) + position
+        if self.workers and self._coming is None:
+            self._coming = ahead(self.workers, self._numbered, number)
+        block = self._numbered(number) if self._coming is None else next(self._coming)
         random = np.random.default_rng([self.seed, 3, epoch, position])
-        lengths = np.max([side.lengths for side in self._block(index)[0].values()], axis=0)
-        order = np.argsort(-lengths * random.uniform(0.9, 1.1, len(lengths)))
-        batches, start = [], 0
+        lengths = np.max([side.lengths for side in block[0].values()], axis=0)
+        blur = 0.001 if self.is_even else 0.1
+        order = np.argsort(-lengths * random.uniform(1 - blur, 1 + blur, len(lengths)))
+        batches, start, most = [], 0, self._size(BUCKETS[0])
         while start < len(order):
             # The last batch is filled up from the one before it.
-            longest = int(lengths[order[min(start, max(0, len(order) - self.batch)) :]].max())
+            longest = int(lengths[order[min(start, max(0, len(order) - most)) :]].max())
             length = min(self.longest, next((own for own in BUCKETS if own >= longest), self.longest))
-            size = max(1, min(self.batch, self.batch * FULL_LENGTH // (length or longest)))
+            size = self._size(length or longest)
             batches.append((order[max(0, min(start, len(order) - size)) :][:size], length))
             start += size
-        return index, [batches[number] for number in random.permutation(len(batches))]
+        return block, [batches[own] for own in random.permutation(len(batches))]
+
+    def _size(self, length: int) -> int:
+        if self.is_even:
+            return max(1, self.batch * USUAL_LENGTH // max(length, BUCKETS[0]))
+        return max(1, min(self.batch, self.batch * FULL_LENGTH // length))

@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from balm_core.network.balm import Balm
 from balm_core.network.layers import Attend, FeedForward, SelfAttention
 
-CHUNK = 1 << 21  # logits at a time: few enough to stay in the processor's cache
 # oneDNN compiles a kernel for each new shape of a bfloat16 product, which takes as long as the product.
 # So the number of rows is rounded up to a multiple of this, and more kernels are kept than the usual 1,024.
 ROWS = 32
@@ -29,12 +28,8 @@ def keep_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
 
 
-def _rounded(rows: int) -> int:
+def rounded(rows: int) -> int:
     return rows + -rows % ROWS
-
-
-def _filled(rows: Tensor) -> Tensor:
-    return nn.functional.pad(rows, (0, 0, 0, -len(rows) % ROWS)) if len(rows) % ROWS else rows
 
 
 class ProductAttend(Attend):
@@ -116,7 +111,7 @@ class Shortcuts:
 
     @contextmanager
     def only(self, real: Tensor) -> Iterator[None]:
-        rows = real.flatten().argsort(descending=True, stable=True)[: _rounded(int(real.sum()))]
+        rows = real.flatten().argsort(descending=True, stable=True)[: rounded(int(real.sum()))]
         self._rows, self._shape = (rows if len(rows) < 0.95 * real.numel() else None), real.shape
         try:
             yield
@@ -131,44 +126,3 @@ class Shortcuts:
             return output
         whole = output.new_zeros(self._shape.numel(), output.shape[1])
         return whole.index_copy_(0, self._rows, output).unflatten(0, self._shape)
-
-
-class ChunkedCrossEntropy(torch.autograd.Function):
-    """The output layer, its smoothed cross-entropy and their gradients, without ever holding all logits."""
-
-    @staticmethod
-    def forward(
-        context: Any, hidden: Tensor, weight: Tensor, bias: Tensor, targets: Tensor, smoothing: float
-    ) -> Tensor:
-        """`hidden` is [pieces, width] and `targets` [pieces]; the result is their mean."""
-        size, loss = len(weight), torch.zeros(())
-        # In bfloat16, where that is in use. Sums and the softmax stay in float32.
-        matrix, hidden_gradient = weight.to(hidden.dtype), torch.empty_like(hidden)
-        weight_gradient = torch.zeros_like(weight) if context.needs_input_grad[1] else None
-        bias_gradient = torch.zeros_like(bias)
-        chunks = -(-len(hidden) // max(256, CHUNK // size))
-        for rows in torch.arange(len(hidden)).split(_rounded(-(-len(hidden) // chunks))):
-            own, right = _filled(hidden[rows]), (rows - rows[0], targets[rows])
-            log_probs = torch.addmm(bias, own, matrix.T)[: len(rows)].log_softmax(dim=1, dtype=torch.float32)
-            loss -= (1 - smoothing) * log_probs[right].sum()
-            if smoothing:
-                loss -= smoothing / size * log_probs.sum()
-            errors = log_probs.exp_().sub_(smoothing / size)
-            errors[right] -= 1 - smoothing
-            bias_gradient += errors.sum(dim=0)
-            errors = _filled(errors.to(hidden.dtype))
-            hidden_gradient[rows] = (errors @ matrix)[: len(rows)]
-            if weight_gradient is not None and errors.dtype == weight.dtype:
-                weight_gradient.addmm_(errors.T, own)
-            elif weight_gradient is not None:
-                weight_gradient += errors.T @ own
-        context.gradients = hidden_gradient, weight_gradient, bias_gradient
-        return loss / len(hidden)
-
-    @staticmethod
-    def backward(context: Any, *outer: Tensor) -> tuple[Tensor | None, ...]:
-        scale = outer[0] / len(context.gradients[0])
-        return *(None if own is None else own.mul_(scale) for own in context.gradients), None, None
-
-
-cross_entropy: Callable[[Tensor, Tensor, Tensor, Tensor, float], Tensor] = ChunkedCrossEntropy.apply

@@ -69,10 +69,9 @@ class Gradients:
         else:
             torch._foreach_zero_([learner.grad for learner in self._learners if learner.grad is not None])
         values: Values = {}
-        for task, arrays in enumerate(batches):
-            batch = {
-                name: torch.from_numpy(self._share(array)).to(self._device) for name, array in arrays.items()
-            }
+        # All at once, because a copy waits for whatever the GPU has been given to do.
+        moved = [{name: self._moved(array) for name, array in own.items()} for own in batches]
+        for task, batch in enumerate(moved):
             objective = self._objective
             waits = isinstance(objective, DistributedDataParallel) and task < len(batches) - 1
             with objective.no_sync() if waits else nullcontext():  # type: ignore[operator]
@@ -83,9 +82,9 @@ class Gradients:
             values = dict(zip(values, means, strict=True))
         return values
 
-    def _share(self, array: NDArray[Any]) -> NDArray[Any]:
+    def _moved(self, array: NDArray[Any]) -> Tensor:
         """This process's rows. With fewer rows than processes, some take the same."""
-        return array[self._team.rank % len(array) :: self._team.size]
+        return torch.from_numpy(array[self._team.rank % len(array) :: self._team.size]).to(self._device)
 
     def _pass(self, task: int, batch: Batch) -> Values:
         total, values = self._objective(task, batch)

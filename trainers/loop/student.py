@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import numpy as np
 import torch
@@ -13,9 +13,7 @@ from balm_core.engines.bfloat16 import has_bfloat16
 from balm_core.network.balm import Balm
 from balm_core.network.decoder import Decoder
 from balm_core.network.layers import CrossAttention, FeedForward, SelfAttention
-from trainers.loop import cpu
-
-Network = TypeVar("Network", bound=nn.Module)
+from trainers.loop import cpu, entropy
 
 
 def chosen_precision(precision: str, device: torch.device) -> str:
@@ -25,7 +23,7 @@ def chosen_precision(precision: str, device: torch.device) -> str:
     return "bfloat16" if on_cuda or (device.type == "cpu" and has_bfloat16()) else "float32"
 
 
-class Pupil(Generic[Network]):
+class Pupil[Network: nn.Module]:
     """A network of any kind on its device, in its precision."""
 
     def __init__(self, network: Network, device: torch.device, precision: str) -> None:
@@ -58,9 +56,8 @@ class Pupil(Generic[Network]):
         return hidden.to(getattr(torch, self.precision)), targets[real]
 
     def _loss(self, output: nn.Linear, hidden: Tensor, targets: Tensor, pad: int, smoothing: float) -> Tensor:
-        if self.device.type == "cpu":
-            return cpu.cross_entropy(hidden, output.weight, output.bias, targets, smoothing)
-        return functional.cross_entropy(output(hidden), targets, ignore_index=pad, label_smoothing=smoothing)
+        hidden = hidden.to(getattr(torch, self.precision))
+        return entropy.cross_entropy(hidden, output.weight, output.bias, targets, targets != pad, smoothing)
 
 
 class Student(Pupil[Balm]):
@@ -74,8 +71,11 @@ class Student(Pupil[Balm]):
         """On what each attention and feed-forward block adds to its input."""
 
         def drop(module: nn.Module, _: object, output: Tensor) -> Tensor:
-            is_learning = module.training and output.requires_grad
-            return output * ~self._chance(output, share) / (1 - share) if is_learning else output
+            if not (module.training and output.requires_grad):
+                return output
+            if output.is_cuda:  # One kernel, which draws from the same generator.
+                return functional.dropout(output, share)
+            return output * ~self._chance(output, share) / (1 - share)
 
         for name, module in self.network.named_modules():
             if isinstance(module, SelfAttention | CrossAttention | FeedForward) and "coder.layers" in name:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -17,19 +17,19 @@ from balm_core.text.parts import LONGEST_PART
 from balm_core.text.pipeline import Pipeline
 from balm_core.text.tokenizer import Pieces
 from trainers.budget import Stint
+from trainers.data.ahead import workers_at_hand
 from trainers.data.material import Material, Sides
-from trainers.data.stream import Stream, Think
+from trainers.data.stream import BLOCK, Stream, Think
 from trainers.journal import Journal
 from trainers.loop.student import Pupil
-from trainers.settings import AnySettings
+from trainers.settings import AnySettings, Starter
 
 LONGEST_LESSON = 72  # pieces
 Variation = Callable[[tuple[str, ...], np.random.Generator], Iterable[tuple[str, ...]]]
-AnyPupil = TypeVar("AnyPupil", bound=Pupil[Any])
 
 
 @dataclass
-class Workplace(ABC, Generic[AnyPupil]):
+class Workplace[AnyPupil: Pupil[Any]](ABC):
     settings: AnySettings
     material: Material
     stints: list[Stint]
@@ -75,12 +75,18 @@ class Workplace(ABC, Generic[AnyPupil]):
             varied = (own for row in rows for own in vary(row, random)) if vary else rows
             return [lesson for row in varied for lesson in of_row(*row) if max(map(len, lesson)) <= limit]
 
+        on_cuda = self.student.device.type == "cuda"
+        # The starter's batches are large enough for a GPU to wait on short ones, and on the tokenizer.
+        is_large = on_cuda and isinstance(self.settings, Starter) and len(sides[0]) > BLOCK
         return Stream(
             len(sides[0]),
             teach,
             {code: languages[code].vocabulary for code in codes},
             max(1, round(batch)),
             zlib.crc32(f"{self.settings.seed} {codes} {len(sides[0])} {batch}".encode()),
-            limit + 2 if self.student.device.type == "cuda" else 0,
+            limit + 2 if on_cuda else 0,
             think,
+            is_varied=vary is not None,
+            is_even=is_large,
+            workers=workers_at_hand() // self.journal.team.size if is_large else 0,
         )

@@ -50,7 +50,7 @@ def draft(settings: Starter, supplies: Supplies) -> Draft:
 def recipe(settings: Starter, shop: Workshop) -> Recipe:
     (source, target), student, material = shop.material.languages, shop.student, shop.material
     on_cpu = student.device.type == "cpu"
-    side = CPU_SIDE_SHARE if on_cpu else 1.0
+    side, masking = (CPU_SIDE_SHARE, 0.0) if on_cpu else (1.0, MASKING)
     if not on_cpu:
         student.add_dropout(DROPOUT)
 
@@ -58,7 +58,7 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
         """A CPU computes all but the forward translation on a part of the batch."""
         few = max(1, round(len(batch[source]) * side))
         ids = {source: batch[source], target: batch[target][:few]}
-        thoughts = {code: student.encode(code, own) for code, own in ids.items()}
+        thoughts = {code: student.encode(code, own, masking) for code, own in ids.items()}
         losses: Losses = {}
         for one, other, weight in ((source, target, 1.0), (target, source, side**0.5)):
             bridged, meant = student.bridge(one, thoughts[one]), thoughts[other][:few].detach()
