@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,6 @@ from balm_core.engines.base import Decoding, Engine, Floats, Ids
 from balm_core.search import Hypothesis, Reading, beam_search, sample
 from balm_core.text.tokenizer import Pieces
 
-Result = TypeVar("Result")
 Sentences = Sequence[list[int]]
 
 CACHED_BATCHES = 8  # A batch's beams hold at most this many times the engine's `batch_pieces`.
@@ -134,7 +132,7 @@ class Runner:
             ids = [[own.start, *s, own.end, *[own.pad] * (longest - 2 - len(s))] for s in sentences[rows]]
             yield rows, np.array(ids), np.arange(longest) < np.array(lengths)[:, None]
 
-    def _map(
+    def _map[Result](
         self, work: Callable[[list[int]], Sequence[Result] | Floats], lengths: list[int], beam: int = 1
     ) -> list[Result]:
         """Give `work` the indices of each batch, longest first, and return its results in the first order."""

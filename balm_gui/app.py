@@ -36,7 +36,7 @@ def run(folder: Path | None, device: str | None, precision: str | None) -> int:
 
 def open_window(
     folder: Path | None = None, device: str | None = None, precision: str | None = None
-) -> "MainWindow":
+) -> MainWindow:
     from balm_gui.state import State
     from balm_gui.window import MainWindow
 
@@ -47,7 +47,7 @@ def open_window(
     return window
 
 
-def create_application() -> "QApplication":
+def create_application() -> QApplication:
     if sys.platform == "linux" and not any(
         map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
     ):

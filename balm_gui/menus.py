@@ -25,7 +25,7 @@ _EDITS = (
 )
 
 
-def build_menus(window: "MainWindow") -> None:
+def build_menus(window: MainWindow) -> None:
     bar, panel = window.menuBar(), window.translate
 
     menu = bar.addMenu("&File")

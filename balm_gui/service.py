@@ -43,7 +43,7 @@ class Loaded:
 
 
 # Every call names its model, so a process that was restarted needs no reminding.
-_models: dict[Choice, "balm_core.Model"] = {}
+_models: dict[Choice, balm_core.Model] = {}
 attached: dict[object, Any] = {}  # whatever calls keep for as long as the model is loaded
 idle = threading.Event()  # set between calls, which is when work in the background may go on
 
@@ -62,7 +62,7 @@ def load(choice: Choice) -> Loaded:
     return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))
 
 
-def model_for(choice: Choice) -> "balm_core.Model":
+def model_for(choice: Choice) -> balm_core.Model:
     if choice not in _models:
         load(choice)
     return _models[choice]

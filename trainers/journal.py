@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -19,7 +19,6 @@ from trainers.runs import METRICS, WORK, Run, explained
 from trainers.sealed import read_sealed, write_sealed
 from trainers.team import Team
 
-Kept = TypeVar("Kept")
 HEARTBEAT = 0.3  # seconds
 RESERVE = 1 << 16  # bytes set aside, so that a run can say why it failed on a full disk
 HANDING_OVER = "handing-over"
@@ -129,7 +128,7 @@ class Journal:
     def has_kept(self, name: str) -> bool:
         return (self.work / f"{name}.msgpack").exists()
 
-    def kept(self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
+    def kept[Kept](self, name: str, kind: type[Kept], make: Callable[[], Kept]) -> Kept:
         """Made once and stored, so that a resumed run sees the same data even if the user's files changed."""
 
         def fetch() -> Kept:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -35,7 +35,6 @@ RECORD, STATUS, METRICS, REPORT, REQUEST = (
 )
 WORK = "work"  # checkpoints and prepared data, which go when the run has finished
 Request = Literal["pause", "stop", "finish"]
-Stored = TypeVar("Stored")
 
 
 class _Header(Struct, frozen=True):
@@ -250,7 +249,7 @@ def _unused(home: Path, name: str) -> Path:
     return next(home / own for own in names if not (home / own).exists())
 
 
-def _read(path: Path, kind: type[Stored]) -> Stored | None:
+def _read[Stored](path: Path, kind: type[Stored]) -> Stored | None:
     with explained(f"read {path}"):
         try:
             return msgspec.json.decode(path.read_bytes(), type=kind)

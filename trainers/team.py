@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from balm_core.errors import BalmError
 
-Shared = TypeVar("Shared")
 PATIENCE = timedelta(hours=12)  # The others wait while the leader back-translates.
 
 
@@ -24,7 +23,7 @@ class Team:
     def leads(self) -> bool:
         return self.rank == 0
 
-    def from_leader(self, make: Callable[[], Shared]) -> Shared:
+    def from_leader[Shared](self, make: Callable[[], Shared]) -> Shared:
         """What the leader makes, or the error that it meets, for everyone."""
         if self.size == 1:
             return make()

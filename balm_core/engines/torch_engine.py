@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import torch
 from numpy.typing import NDArray
@@ -12,10 +12,8 @@ from balm_core.engines.stages import build_stage
 from balm_core.errors import BalmError
 from balm_core.network.balm import Balm
 
-Network = TypeVar("Network", bound=torch.nn.Module)
 
-
-class TorchRunning(Engine, Generic[Network]):
+class TorchRunning[Network: torch.nn.Module](Engine):
     """What every engine on a torch module has."""
 
     precision = "float32"

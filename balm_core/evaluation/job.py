@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike, fspath
-from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -21,7 +20,6 @@ from balm_core.scoring import signatures
 from balm_core.storage.manifest import HYBRID, without_thoughts
 
 Name = str | PathLike[str]
-Item = TypeVar("Item", Pair, Row)
 
 TRACED_AT_ONCE = 128
 BLOCK_CHARACTERS = 200  # for each sentence that a block may hold, so that long ones make smaller blocks
@@ -153,7 +151,7 @@ class Job:
             yield Step("Diagnosing", done, total, rows, summary)
 
 
-def _blocks(items: list[Item], most: int) -> Iterator[tuple[int, list[Item]]]:
+def _blocks[Item: (Pair, Row)](items: list[Item], most: int) -> Iterator[tuple[int, list[Item]]]:
     """Each with the place where it ends."""
     start = characters = 0
     for end, item in enumerate(items, 1):
@@ -163,7 +161,9 @@ def _blocks(items: list[Item], most: int) -> Iterator[tuple[int, list[Item]]]:
             start, characters = end, 0
 
 
-def _scored(system: System, block: list[Item], scorer: Scorer) -> Iterable[tuple[Item, str, float]]:
+def _scored[Item: (Pair, Row)](
+    system: System, block: list[Item], scorer: Scorer
+) -> Iterable[tuple[Item, str, float]]:
     texts = system.translate([item.source for item in block])
     return zip(block, texts, scorer.add(texts, [item.reference for item in block]), strict=True)
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import safetensors.numpy
@@ -17,8 +16,6 @@ from balm_core.config import ModelConfig
 from balm_core.errors import BalmError, first_line
 from balm_core.storage.manifest import FORMAT_VERSION, MANIFEST, Card, Manifest, damaged, read_manifest
 from balm_core.storage.weights import SCALE, Weights
-
-Parsed = TypeVar("Parsed")
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,9 @@ def _layout(config: ModelConfig) -> tuple[dict[str, str], dict[str, str]]:
     return shards, {code: f"{code}/tokenizer.json" for code in config.languages}
 
 
-def read_checked(folder: Path, files: dict[str, str], name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
+def read_checked[Parsed](
+    folder: Path, files: dict[str, str], name: str, parse: Callable[[bytes], Parsed]
+) -> Parsed:
     """One file of a model, whose manifest lists `files`."""
     try:
         content = (folder / name).read_bytes()
@@ -66,7 +65,7 @@ def read_model(folder: Path) -> StoredModel:
     """Read a model into memory, so that no file stays open, and verify every checksum."""
     manifest = read_manifest(folder)
 
-    def read(name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
+    def read[Parsed](name: str, parse: Callable[[bytes], Parsed]) -> Parsed:
         return read_checked(folder, manifest.files, name, parse)
 
     shards, tokenizer_files = _layout(manifest.config)

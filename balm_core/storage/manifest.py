@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -13,7 +13,6 @@ from balm_core.errors import BalmError, first_line
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 HYBRID = "hybrid"  # the `kind` of the folders that `balm_core.hybrid` reads
-Parsed = TypeVar("Parsed")
 Training = Literal["untrained", "separate", "joint", "hybrid"]
 
 
@@ -81,7 +80,7 @@ def read_manifest(folder: Path) -> Manifest:
     return read_versioned(folder, Manifest, FORMAT_VERSION)
 
 
-def read_versioned(folder: Path, kind: type[Parsed], newest: int) -> Parsed:
+def read_versioned[Parsed](folder: Path, kind: type[Parsed], newest: int) -> Parsed:
     try:
         content = (folder / MANIFEST).read_bytes()
         # The version is read alone first: a later format may change every other field.

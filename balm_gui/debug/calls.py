@@ -33,7 +33,7 @@ class _Unwanted(Exception):
 class _Preparation(threading.Thread):
     """A debugger's one-time work. On the calls' own thread it would hold up translating for seconds."""
 
-    def __init__(self, model: "Model", reverse: bool) -> None:
+    def __init__(self, model: Model, reverse: bool) -> None:
         super().__init__(daemon=True)
         self.key, self._debugger = (_Preparation, reverse), model.debugger(reverse)
         self.share = 0.0
@@ -67,7 +67,7 @@ class Question:
         """Whether the answer may take longer than starting the process again."""
         raise NotImplementedError
 
-    def answer(self, model: "Model") -> object:
+    def answer(self, model: Model) -> object:
         raise NotImplementedError
 
 
@@ -82,7 +82,7 @@ class _AboutCase(Question):
 
 
 class Tracing(_AboutCase):
-    def answer(self, model: "Model") -> Trace:
+    def answer(self, model: Model) -> Trace:
         """The trace's case keeps a translation only if the model would not have chosen it."""
         case, debugger = self.case, model.debugger(self.reverse)
         [trace] = debugger.trace([replace(case, translation="")], self.beam)
@@ -92,7 +92,7 @@ class Tracing(_AboutCase):
 
 
 class Weighing(_AboutCase):
-    def answer(self, model: "Model") -> Influence:
+    def answer(self, model: Model) -> Influence:
         return model.debugger(self.reverse).influence(self.case, self.beam)
 
 
@@ -104,7 +104,7 @@ class Echoing(Question):
     def is_long(self) -> bool:
         return len(self.text) > LONG
 
-    def answer(self, model: "Model") -> RoundTrip:
+    def answer(self, model: Model) -> RoundTrip:
         return model.debugger(self.reverse).round_trip(self.text)
 
 

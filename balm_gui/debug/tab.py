@@ -35,7 +35,7 @@ class DebugTab(LazyTab["DebugPanel"]):
         if self.panel:
             self.panel.session.close()
 
-    def _build(self) -> Callable[[], "DebugPanel"]:
+    def _build(self) -> Callable[[], DebugPanel]:
         with smooth_imports():
             from balm_gui.debug.panel import DebugPanel
 

@@ -84,7 +84,7 @@ class _Groups(QAbstractTableModel):
 
 
 class _Bars(QStyledItemDelegate):
-    def __init__(self, chart: "Shares", theme: Theme) -> None:
+    def __init__(self, chart: Shares, theme: Theme) -> None:
         super().__init__(chart)
         self._groups, self._theme = chart.groups, theme
 

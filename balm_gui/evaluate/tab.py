@@ -20,7 +20,7 @@ class EvaluateTab(LazyTab["EvaluatePanel"]):
         if self.panel:
             self.panel.evaluator.close()
 
-    def _build(self) -> Callable[[], "EvaluatePanel"]:
+    def _build(self) -> Callable[[], EvaluatePanel]:
         with smooth_imports():
             from balm_gui.evaluate.panel import EvaluatePanel
 

@@ -17,7 +17,7 @@ class GeometryTab(LazyTab["GeometryPanel"]):
         if self.panel:
             self.panel.shut_down()
 
-    def _build(self) -> Callable[[], "GeometryPanel"]:
+    def _build(self) -> Callable[[], GeometryPanel]:
         with smooth_plot_imports():
             from balm_gui.geometry.panel import GeometryPanel
         return partial(GeometryPanel, self._state, self._theme)

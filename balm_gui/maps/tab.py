@@ -46,7 +46,7 @@ class MapsTab(LazyTab["MapsPanel"]):
         super()._load()
         self._take_sentence()
 
-    def _build(self) -> Callable[[], "MapsPanel"]:
+    def _build(self) -> Callable[[], MapsPanel]:
         if model := self._state.model:  # If this fails, the map fails too, and says why.
             self._worker.submit(calls.warm_up, model, done=lambda _: None, failed=lambda _: None)
         with smooth_plot_imports():

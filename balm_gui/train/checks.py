@@ -55,6 +55,6 @@ def _previews(
 def _stamp(name: str) -> tuple[int, int] | None:
     try:
         found = Path(name).expanduser().stat()
-    except (OSError, RuntimeError, ValueError):
+    except OSError, RuntimeError, ValueError:
         return None
     return found.st_mtime_ns, found.st_size

@@ -78,7 +78,7 @@ class TrainTab(LazyTab["TrainPanel"]):
             self._watch = Watch(self.runs, self)
             self._watch.summarized.connect(self.summarized)
 
-    def _build(self) -> Callable[[], "TrainPanel"]:
+    def _build(self) -> Callable[[], TrainPanel]:
         with smooth_plot_imports():
             from balm_gui.train.panel import TrainPanel
         assert self.runs is not None

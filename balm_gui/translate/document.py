@@ -102,9 +102,10 @@ class Document(QObject):
         self._drop_job()
         wanted, shown = self._wanted, self._shown_sources
         shorter = min(len(wanted), len(shown))
-        head = next(compress(count(), map(ne, wanted, shown)), shorter)
+        head = next(compress(count(), map(ne, wanted, shown, strict=False)), shorter)
         tail = min(
-            shorter - head, next(compress(count(), map(ne, reversed(wanted), reversed(shown))), shorter)
+            shorter - head,
+            next(compress(count(), map(ne, reversed(wanted), reversed(shown), strict=False)), shorter),
         )
         self._first = self._next = head
         self._end, self._stale_end = len(wanted) - tail, len(shown) - tail

@@ -84,7 +84,7 @@ class Sentences(QAbstractTableModel):
 
 
 class _Painter(QStyledItemDelegate):
-    def __init__(self, table: "SentenceTable", theme: Theme) -> None:
+    def __init__(self, table: SentenceTable, theme: Theme) -> None:
         super().__init__(table)
         self._table, self._theme = table, theme
         self._layouts: dict[Cell, QTextDocument] = {}

@@ -4,7 +4,6 @@ import html
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QPainter, QPaintEvent, QWheelEvent
@@ -25,9 +24,6 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
-
-Value = TypeVar("Value")
-Box = TypeVar("Box", QHBoxLayout, QVBoxLayout)
 
 
 def label(text: str = "", role: str = "") -> QLabel:
@@ -113,7 +109,7 @@ def blank_when_idle(bar: QScrollBar) -> None:
     bar.setEnabled(bar.maximum() > 0)
 
 
-def add_choices(
+def add_choices[Value](
     menu: QMenu, choices: Mapping[str, Value], current: Value, chosen: Callable[[Value], None]
 ) -> None:
     """Menu entries of which exactly one is ticked."""
@@ -151,7 +147,7 @@ def column(*widgets: QWidget | None, spacing: int = 0) -> QVBoxLayout:
     return _filled(layout, widgets)
 
 
-def _filled(layout: Box, widgets: tuple[QWidget | None, ...]) -> Box:
+def _filled[Box: (QHBoxLayout, QVBoxLayout)](layout: Box, widgets: tuple[QWidget | None, ...]) -> Box:
     for widget in widgets:
         if widget is None:
             layout.addStretch()

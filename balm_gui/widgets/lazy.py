@@ -1,7 +1,6 @@
 """A tab whose panel is imported and built when it is first needed, so that the window opens without it."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
@@ -12,10 +11,8 @@ from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import label
 
-Panel = TypeVar("Panel", bound=QWidget)
 
-
-class LazyTab(QWidget, Generic[Panel]):
+class LazyTab[Panel: QWidget](QWidget):
     """A subclass gives `_build`, and reaches its panel through `_order`."""
 
     wanted = Signal()  # it asks to be shown

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import safetensors.torch
@@ -29,7 +29,6 @@ RIDGE = 1e-3  # of the states' mean variance, so that a few sentences give a pro
 LONGEST = 128  # pieces
 BATCH = 64  # where nothing learns
 THEIRS, LINKS = "teacher's ids", "links"
-Frozen = TypeVar("Frozen", bound=nn.Module)
 
 
 class Teacher:
@@ -132,7 +131,7 @@ class Teacher:
         sides |= {THEIRS: Padding(self._pad), LINKS: Padding(UNLINKED)}
         return Stream(len(texts), teach, sides, batch, self._shop.settings.seed)
 
-    def _frozen(self, module: Frozen) -> Frozen:
+    def _frozen[Frozen: nn.Module](self, module: Frozen) -> Frozen:
         """A copy whose matrices are already in the precision of their products."""
         student = self._shop.student
         copy = deepcopy(module).to(student.device).requires_grad_(False).eval()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -29,7 +29,6 @@ from trainers.studies.thoughts import Archive
 from trainers.studies.trial import RESULT, Trial
 
 CONDITIONS = "conditions.json"
-Choice = TypeVar("Choice")
 
 
 class Lab:
@@ -90,7 +89,7 @@ class Lab:
                 raise BalmError(f"The trial {trial.name} failed: {event.message}")
         return replace(_read(run.folder / RESULT, Result), seconds=round(run.status().seconds, 1))
 
-    def best(self, choices: Iterable[Choice], trial: Callable[[Choice], Trial]) -> Choice:
+    def best[Choice](self, choices: Iterable[Choice], trial: Callable[[Choice], Trial]) -> Choice:
         """By validation alone."""
 
         def score(choice: Choice) -> tuple[float, float]:
@@ -116,7 +115,7 @@ class Lab:
                 )
 
 
-def _read(path: Path, kind: type[Choice]) -> Choice:
+def _read[Choice](path: Path, kind: type[Choice]) -> Choice:
     with explained(f"read {path}"):
         try:
             return msgspec.json.decode(path.read_bytes(), type=kind)
