@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
+from balm_core import hub
 from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError, first_line, unforeseen
 from trainers.events import Ending, Event
@@ -112,9 +113,7 @@ def _check_before_long_work(journal: Journal) -> None:
     choose_device(settings.device)
     for name in sorted(encoders_of(settings)):
         journal.progress(f"Looking for {name}")
-        from trainers.recipes.networks import check_encoder
-
-        check_encoder(name)
+        hub.check(name, journal.progress)
 
 
 def _stopped(journal: Journal) -> Ending:

@@ -31,6 +31,10 @@ KINDS = {  # the verb for one line and for several, and the rest of the sentence
 }
 
 
+def silently(what: str, done: int, total: int) -> None:
+    """The `Progress` of a caller who wants none."""
+
+
 class Reading(msgspec.Struct, frozen=True):
     """What the user says about how their corpora are to be read."""
 

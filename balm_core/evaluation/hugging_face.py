@@ -60,7 +60,7 @@ class HuggingFaceSystem:
             raise BalmError(f"{self.name} could not translate: {first_line(error)}.") from error
         # The start token, and after it any language token, which not every tokenizer counts as special.
         written = written[:, 1 + ("forced_bos_token_id" in self._search) :]
-        return [text.strip() for text in self.tokenizer.batch_decode(written, skip_special_tokens=True)]
+        return [text.strip() for text in self.tokenizer.decode(written, skip_special_tokens=True)]
 
     def _set_direction(self) -> None:
         """Each family of models is told its languages in another way."""

@@ -1,7 +1,5 @@
 """Encoders that transformers runs: BERT and its kin, those of translation models, and hybrids."""
 
-import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +15,9 @@ from balm_core.geometry.records import Part
 from balm_core.geometry.splitting import Splitter, cutter
 from balm_core.hybrid import read_hybrid_manifest
 
-_UNUSED = re.compile(r"pooler|decoder|lm_head|final_logits_bias|embed_positions")  # or not learned
-
 
 def hub_encoder(name: str, title: str, language: str, progress: Progress) -> Encoder:
-    tokenizer, model = hub.load(name, whole, progress)
+    tokenizer, model = hub.load(name, progress=progress)
     if hasattr(tokenizer, "src_lang"):
         tokenizer.src_lang = hub.language_token(tokenizer, language, hub.title(name)).strip("_")
     return _wrapped(title, tokenizer, model)
@@ -42,28 +38,11 @@ def hybrid_encoder(folder: Path, part: Part, title: str, language: str, progress
         own = load_translator(manifest.translator, (source, target), progress)
         return _wrapped(title, own.tokenizer, own.model, task=tuple(own.task))
     # A random projection nearly keeps BERT's cosines, and puts its words on one map with the MT encoder's.
-    tokenizer, bert = hub.load(manifest.encoder, whole, progress)
+    tokenizer, bert = hub.load(manifest.encoder, progress=progress)
     width = manifest.config.translator.architecture["d_model"]
     projection = nn.Linear(bert.config.hidden_size, width, bias=False)
     nn.init.orthogonal_(projection.weight, generator=torch.Generator().manual_seed(0))
     return _wrapped(title, tokenizer, bert, projection)
-
-
-def whole(config: Any) -> Callable[..., Any]:
-    import transformers
-
-    if not hasattr(config, "vocab_size"):
-        raise BalmError(f"it is a {config.model_type} model, which does not read text")
-    kind = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModel
-
-    def from_pretrained(name: str, **options: Any) -> Any:
-        model, report = kind.from_pretrained(name, output_loading_info=True, **options)
-        # transformers fills in missing weights at random, and their geometry would pass for the model's.
-        if missing := sorted(key for key in report["missing_keys"] if not _UNUSED.search(key)):
-            raise BalmError(f"its weights lack {missing[0]}")
-        return model
-
-    return from_pretrained
 
 
 def _wrapped(
@@ -75,8 +54,8 @@ def _wrapped(
     before, after = probe.input_ids[:start], probe.input_ids[len(probe.input_ids) - end :]
     if not (before or after) and tokenizer.cls_token and tokenizer.sep_token:  # A hybrid's adds none itself.
         before, after = [tokenizer.cls_token_id], [tokenizer.sep_token_id]
-    # RoBERTa counts positions from just after the padding id.
-    unused = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-    positions = min(hub.longest(tokenizer, model.config), hub.positions(model.config) - unused)
+    positions = min(
+        hub.longest(tokenizer, model.config), hub.positions(model.config) - hub.first_position(encoder)
+    )
     split = Splitter(cutter(tokenizer), [*before, *task], after, positions, tokenizer.unk_token_id)
     return Encoder(title, split, HubLayers(encoder, projection), projection is not None)

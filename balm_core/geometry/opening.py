@@ -4,17 +4,16 @@ from pathlib import Path
 
 from torch import nn
 
-from balm_core import hub
 from balm_core.corpora.corpus import Progress
 from balm_core.errors import BalmError
 from balm_core.geometry.encoders import BalmLayers, Encoder
-from balm_core.geometry.hub import hub_encoder, hybrid_encoder, whole
+from balm_core.geometry.hub import hub_encoder, hybrid_encoder
 from balm_core.geometry.lineage import expanded, manifest_of, parent_of, title_of
 from balm_core.geometry.records import Source
 from balm_core.geometry.splitting import Splitter, fast_cutter
 from balm_core.hybrid import HybridManifest
 from balm_core.network.encoder import BertEncoder
-from balm_core.network.pretrained import converted
+from balm_core.network.pretrained import load_encoder
 from balm_core.storage.folder import StoredModel, language_prefix, read_model
 
 
@@ -60,7 +59,7 @@ def _stored(stored: StoredModel, language: str) -> BertEncoder:
 
 def _pretrained(stored: StoredModel, language: str, name: str, progress: Progress) -> BertEncoder:
     """As training found it: cut down to the model's own layers and pieces."""
-    found = converted(name, *hub.load(name, whole, progress))
+    found = load_encoder(name, progress)
     config, theirs, encoder = stored.manifest.config.language(language), found.tokenizer, found.encoder
     ours = stored.tokenizers[language]
     pieces = (ours.id_to_token(number) or "" for number in range(config.vocabulary.size))

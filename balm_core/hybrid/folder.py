@@ -44,7 +44,7 @@ class StoredHybrid:
         half = self.manifest.config.encoder
         own, ids = self.tokenizers[half.language], half.vocabulary
         controls = {"cls": ids.start, "pad": ids.pad, "sep": ids.end, "unk": ids.unknown}
-        return transformers.PreTrainedTokenizerFast(
+        return transformers.TokenizersBackend(
             tokenizer_object=Tokenizer.from_str(own.to_str()),
             model_max_length=half.positions,
             **{f"{name}_token": own.id_to_token(number) for name, number in controls.items()},

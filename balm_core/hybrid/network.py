@@ -30,7 +30,7 @@ class Hybrid(nn.Module):
             self.output.weight = nn.Parameter(self.output.weight.detach().clone())
         bias = getattr(translator, "final_logits_bias", torch.zeros(len(self.output.weight)))
         self.output.bias = nn.Parameter(bias.flatten())
-        is_scaled = own.model_type == "t5" and getattr(own, "scale_decoder_outputs", own.tie_word_embeddings)
+        is_scaled = own.model_type == "t5" and own.scale_decoder_outputs
         self._scale = own.d_model**-0.5 if is_scaled else 1.0
         self.eval()
 

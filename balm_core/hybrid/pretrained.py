@@ -12,7 +12,7 @@ from balm_core.errors import BalmError
 from balm_core.evaluation.hugging_face import HuggingFaceSystem
 from balm_core.hybrid.manifest import ENCODERS, TRANSLATORS, Half, HybridConfig
 from balm_core.hybrid.network import Hybrid
-from balm_core.network.pretrained import load_original, unlike_bert, vocabulary_of
+from balm_core.network.pretrained import unlike_bert, vocabulary_of
 
 UNUSED = -1e4  # the score of a piece that only the source language has
 
@@ -46,13 +46,12 @@ def assemble(
     encoder: str, translator: Translator, languages: dict[str, Writing]
 ) -> tuple[Hybrid, dict[str, Tokenizer]]:
     """The network, with a random projection, and a tokenizer for each of `languages`, source first."""
-    tokenizer, bert = load_original(encoder)
+    tokenizer, bert = hub.load(encoder)
     if bert.config.model_type not in ENCODERS:
         raise unlike_bert(encoder, bert)
     bert.set_attn_implementation("eager")  # The fused kernel's backward pass is slow on short sentences.
     (source, target), model, own = languages.items(), translator.model, translator.model.config
-    # RoBERTa counts positions from just after the padding id.
-    positions = bert.config.max_position_embeddings - getattr(bert.embeddings, "padding_idx", -1) - 1
+    positions = hub.positions(bert.config) - hub.first_position(bert)
     writer = _target_tokenizer(translator.tokenizer)
     unknown = writer.get_vocab()[translator.tokenizer.unk_token]
     controls = own.decoder_start_token_id, own.pad_token_id, own.eos_token_id, unknown

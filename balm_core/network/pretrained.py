@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from tokenizers import Tokenizer
 
+from balm_core import hub
 from balm_core.config import (
     BertEncoderConfig,
     FeedForwardBridgeConfig,
@@ -17,7 +18,8 @@ from balm_core.config import (
     Vocabulary,
     Writing,
 )
-from balm_core.errors import BalmError, first_line
+from balm_core.corpora.corpus import Progress, silently
+from balm_core.errors import BalmError
 from balm_core.network.balm import Balm
 from balm_core.network.encoder import BertEncoder
 
@@ -45,20 +47,6 @@ class PretrainedEncoder:
     tokenizer: Tokenizer
 
 
-def load_original(name: str) -> tuple[Any, Any]:
-    """transformers' own tokenizer and model. A hub name is downloaded, unless it is cached."""
-    from transformers import AutoModel, AutoTokenizer
-
-    try:
-        original = AutoModel.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-        )
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
-        raise BalmError(f"Cannot load the encoder '{name}': {first_line(error)}.") from error
-    return tokenizer, original
-
-
 def unlike_bert(name: str, original: Any) -> BalmError:
     return BalmError(f"'{name}' is a {original.config.model_type} model, which is not built like BERT.")
 
@@ -68,13 +56,9 @@ def vocabulary_of(original: Any, tokenizer: Any) -> Vocabulary:
     return Vocabulary(original.config.vocab_size, *controls)
 
 
-def load_encoder(name: str) -> PretrainedEncoder:
+def load_encoder(name: str, progress: Progress = silently) -> PretrainedEncoder:
     """Read a BERT, DistilBERT, RoBERTa or XLM-R model into our own class."""
-    return converted(name, *load_original(name))
-
-
-def converted(name: str, tokenizer: Any, original: Any) -> PretrainedEncoder:
-    """transformers' tokenizer and model, as BALM's own encoder."""
+    tokenizer, original = hub.load(name, progress=progress)
     unsupported = unlike_bert(name, original)
     try:
         weights = _renamed(original.eval())
@@ -108,8 +92,8 @@ def _renamed(original: torch.nn.Module) -> dict[str, torch.Tensor]:
     for key in [key for key in weights if ".attention.q." in key]:
         joined = [weights[key.replace(".q.", f".{part}.")] for part in "qkv"]
         weights[key.replace(".q.", ".qkv.")] = torch.cat(joined)
-    # RoBERTa counts positions from just after the padding id. A sentence is always segment 0.
-    first = getattr(original.embeddings, "padding_idx", -1) + 1
+    first = hub.first_position(original)
+    # A sentence is always segment 0.
     segment = weights.get("embeddings.token_type_embeddings.weight", torch.zeros(1))[0]
     weights["positions"] = weights["embeddings.position_embeddings.weight"][first:] + segment
     return weights

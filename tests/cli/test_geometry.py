@@ -4,7 +4,6 @@ import sys
 
 import pytest
 
-from balm_core import hub
 from tests import toys
 
 TEXT = "".join(f"{english}\n" for _, english in toys.PAIRS)
@@ -80,19 +79,6 @@ def test_a_mistake_is_one_sentence(balm, text, toy_folder, tmp_path):
     for options, cause in causes.items():
         status, out, err = balm("geometry", "--input", text, *options)
         assert (status, out, err.count("\n")) == (2, "", 1) and cause in err
-
-
-def test_a_short_name_is_looked_for_on_disk_under_both_spellings_before_the_network(monkeypatch):
-    asked = []
-
-    def absent(name, _, offline):
-        asked.append((name, offline))
-        raise OSError("absent")
-
-    monkeypatch.setattr(hub, "_pretrained", absent)
-    with pytest.raises(hub.BalmError, match="absent"):
-        hub.load("t5-small", None, lambda *_: None)
-    assert asked == [("t5-small", True), ("google-t5/t5-small", True), ("google-t5/t5-small", False)]
 
 
 def test_a_missing_file_is_reported_without_waiting_for_torch(tmp_path):

@@ -39,7 +39,7 @@ def draft(settings: AnyHybrid, journal: Journal) -> HybridDraft:
         base = read_hybrid(folder)
         journal.check_base(folder, fingerprint(base.manifest.files))
         return HybridDraft(base.network, base.tokenizers, base=base)
-    journal.progress(f"Loading {settings.encoder} and {settings.translator} (downloaded on first use)")
+    journal.progress(f"Loading {settings.encoder} and {settings.translator}")
     languages = settings.source, settings.target
     translator = load_translator(settings.translator, languages, journal.progress)
     network, tokenizers = assemble(settings.encoder, translator, {code: writing(code) for code in languages})

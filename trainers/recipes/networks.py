@@ -1,11 +1,9 @@
 """Putting a network together from pretrained encoders, new parts, and parts of an earlier model."""
 
 import math
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -26,7 +24,7 @@ from balm_core.config import (
     Writing,
 )
 from balm_core.corpora.corpus import Progress
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError
 from balm_core.network.balm import Balm
 from balm_core.network.pretrained import PretrainedEncoder, load_encoder
 from balm_core.network.pruning import pruned
@@ -114,31 +112,10 @@ class Supplies:
         return Draft(Balm.from_stored(self.base), self.base.tokenizers)
 
     def encoder(self, name: str, code: str, pieces: int, layers: int | None = None) -> PretrainedEncoder:
-        self.progress(f"Loading {name} (downloaded on first use)", 0, 0)
-        whole = load_encoder(name)
+        self.progress(f"Loading {name}", 0, 0)
+        whole = load_encoder(name, self.progress)
         self.progress(f"Choosing the {writing(code).name} vocabulary", 0, 0)
         return pruned(whole, self.material.text(code), pieces, layers)
-
-
-def check_encoder(name: str) -> None:
-    """No weights are read, so a mistyped name is found before any corpus is."""
-    from transformers import AutoConfig, AutoTokenizer
-
-    if Path(name).exists() and not (Path(name) / "config.json").is_file():
-        raise BalmError(f"There is no encoder in {name}: an encoder is a folder with a config.json.")
-    try:
-        AutoConfig.from_pretrained(name, trust_remote_code=False)
-        # From a folder without one, transformers makes up a tokenizer that knows only control tokens.
-        is_folder = Path(name).exists()
-        with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not call.
-            own = AutoTokenizer.from_pretrained(name, trust_remote_code=False) if is_folder else None
-        if own is not None and len(own) <= len(own.all_special_ids):
-            raise ValueError("its folder holds no tokenizer")
-    except (OSError, TypeError, ValueError) as error:
-        cause = first_line(error).partition(". ")[0]
-        if not Path(name).exists():
-            cause = f"there is no such folder, and the hub does not give it ({cause})"
-        raise BalmError(f"Cannot load the encoder '{name}': {cause}.") from error
 
 
 def fitted(like: LanguageConfig, **changes: Any) -> LanguageConfig:

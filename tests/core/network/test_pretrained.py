@@ -51,5 +51,5 @@ def test_an_encoder_with_other_arithmetic_is_refused(tmp_path):
 
 
 def test_a_folder_without_an_encoder_is_refused(tmp_path):
-    with pytest.raises(balm_core.BalmError, match="Cannot load the encoder"):
+    with pytest.raises(balm_core.BalmError, match="is not a model"):
         load_encoder(str(tmp_path))
