@@ -31,22 +31,26 @@ def diagnose_lines(arguments: Namespace) -> None:
         lines = input_lines(arguments, stack)
         debugger = load_model(arguments).debugger(arguments.reverse)
         is_table = arguments.input and _is_table(arguments.input)
-        blocks = _table_cases(arguments, debugger) if is_table else _line_cases(lines, arguments)
+        blocks = _table_cases(arguments, debugger) if is_table else _line_cases(_advised(lines), arguments)
         progress, done = stack.enter_context(progress_shown()), 0
         debugger.trace([], arguments.beam, progress)  # A wrong option is refused before a line is typed.
         use_utf8()
-        try:
-            for cases in blocks:
-                traces = debugger.trace(cases, arguments.beam)
-                show_status("")
-                print("\n".join(_text(debugger, trace, arguments) for trace in traces), flush=True)
-                kept += traces * bool(arguments.export)
-                if (done := done + len(traces)) > 1 and not sys.stdout.isatty():
-                    progress(DIAGNOSING, done, 0)
-        except EncodingError as error:
-            raise error.with_advice() from error
+        for cases in blocks:
+            traces = debugger.trace(cases, arguments.beam)
+            show_status("")
+            print("\n".join(_text(debugger, trace, arguments) for trace in traces), flush=True)
+            kept += traces * bool(arguments.export)
+            if (done := done + len(traces)) > 1 and not sys.stdout.isatty():
+                progress(DIAGNOSING, done, 0)
     if arguments.export:
         export_traces(kept, arguments.export)
+
+
+def _advised(blocks: Iterator[list[str]]) -> Iterator[list[str]]:
+    try:
+        yield from blocks
+    except EncodingError as error:
+        raise error.with_advice() from error
 
 
 def _line_cases(blocks: Iterator[list[str]], arguments: Namespace) -> Iterator[list[Case]]:

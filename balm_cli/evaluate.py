@@ -13,7 +13,6 @@ from balm_core.evaluation.blame import TITLES
 from balm_core.evaluation.export import check_export, export_evaluation
 from balm_core.evaluation.job import Job
 from balm_core.evaluation.records import Comparison, Evaluation, Group, Scores
-from balm_core.text.files import EncodingError
 
 DIFFERENCES_SHOWN = 5
 WIDEST = 200  # characters of one text
@@ -34,10 +33,7 @@ def evaluate_corpus(arguments: Namespace) -> None:
             reading=reading_of(arguments),
             progress=progress,
         )
-        try:
-            _follow(job, is_quiet=arguments.json)
-        except EncodingError as error:
-            raise error.with_advice() from error
+        _follow(job, is_quiet=arguments.json)
     evaluation = job.result
     if arguments.json:
         summary = msgspec.structs.asdict(evaluation)

@@ -1,6 +1,5 @@
 """`balm train`, `balm finetune`, `balm resume` and `balm runs`."""
 
-import json
 import sys
 import threading
 from argparse import Namespace
@@ -9,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 
 import msgspec
 
-from balm_cli.output import QUIET_INTERVAL, say, show_status, use_utf8
+from balm_cli.output import QUIET_INTERVAL, json_line, say, show_status, use_utf8
 from balm_core.errors import BalmError
 from trainers.events import Ending, Event, Note, Phase, Status, Validation, duration
 from trainers.job import stopping_on_signals, work_on
@@ -42,9 +41,8 @@ def train(arguments: Namespace) -> int:
     if team.leads:
         _print_result(run, ending, arguments.json)
     if ending.state == "failed":
-        if (
-            team.leads and not has_begun
-        ):  # It holds nothing, and would be in the way of the corrected command.
+        # It holds nothing, and would be in the way of the corrected command.
+        if team.leads and not has_begun:
             with suppress(BalmError):
                 run.delete()
         raise BalmError(ending.message)
@@ -79,8 +77,7 @@ def _print_result(run: Run, ending: Ending, as_json: bool) -> None:
 
 
 def _print_json(value: object) -> None:
-    """In ASCII, because some readers end a line at characters that JSON allows bare."""
-    print(json.dumps(msgspec.to_builtins(value)), flush=True)
+    print(json_line(value), flush=True)
 
 
 def list_runs(arguments: Namespace) -> None:

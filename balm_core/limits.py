@@ -11,6 +11,7 @@ LONGEST_TRACED = 20_000  # characters in one text or reference for the debugger
 MOST_LINES = 10_000_000  # in one corpus
 LARGEST_CORPUS = 3_000_000_000  # bytes in one of its files, and characters in all
 LARGEST_WORKBOOK = 200_000_000  # bytes; a spreadsheet is unpacked whole
+MOST_EVALUATED = 500_000  # pairs; every row is kept in memory, at about 1 kB
 FEWEST_TO_SPLIT = 500  # pairs; a smaller corpus cannot spare a validation set
 
 

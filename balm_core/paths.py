@@ -16,6 +16,11 @@ def starter() -> Path:
     return resource("starter")
 
 
+def expanded(name: str) -> Path:
+    """A path as the user typed it, with `~` for their home."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old.tsv`
+
+
 def data_home() -> Path:
     """What the user would miss: settings, and their own models under `models/`."""
     home = os.environ.get("BALM_HOME")

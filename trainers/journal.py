@@ -12,10 +12,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from balm_core.errors import BalmError
+from balm_core.errors import BalmError, explained
 from balm_core.storage.manifest import MANIFEST
 from trainers.events import Ending, Event, Note, Status, Validation
-from trainers.runs import METRICS, WORK, Run, explained
+from trainers.runs import METRICS, WORK, Run
 from trainers.sealed import read_sealed, write_sealed
 from trainers.team import Team
 

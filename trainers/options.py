@@ -15,7 +15,7 @@ import msgspec
 from msgspec import inspect
 
 from balm_core import paths
-from balm_core.corpora.files import reporting, siblings
+from balm_core.corpora.files import missing, reporting, siblings
 from balm_core.corpora.public import public_name
 from balm_core.errors import BalmError
 from balm_core.hybrid import read_hybrid_manifest
@@ -120,7 +120,7 @@ def with_whole_paths(settings: AnySettings) -> AnySettings:
     """The same settings from any working directory. Names of corpora and of hub models stay."""
 
     def whole(name: str, kind: str) -> str:
-        path = _expanded(name).absolute()
+        path = paths.expanded(name).absolute()
         if kind in ("pairs", "text"):  # Aligned files may be named by their common beginning.
             is_path = not public_name(name) and (
                 path.exists() or any(path.parent.glob(escape(path.name) + "*"))
@@ -138,18 +138,14 @@ def with_whole_paths(settings: AnySettings) -> AnySettings:
     return msgspec.structs.replace(settings, **changes)
 
 
-def _expanded(name: str) -> Path:
-    return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old.tsv`
-
-
 def check_corpora_exist(settings: AnySettings) -> None:
     """So that a mistyped last name is not found only after the others were downloaded and read."""
     languages = languages_of(settings)
     for option in options(settings.recipe):
         for name in getattr(settings, option.name) if option.kind in ("pairs", "text") else ():
-            with reporting(path := _expanded(name)):
+            with reporting(path := paths.expanded(name)):
                 if not (public_name(name) or path.exists() or siblings(path, languages)):
-                    raise BalmError(f"There is no file or corpus called '{name}'.")
+                    raise missing(name)
 
 
 def encoders_of(settings: AnySettings) -> set[str]:
@@ -173,14 +169,14 @@ def teachers_of(settings: AnySettings) -> dict[str, str]:
 
 def hybrid_folder(settings: AnySettings) -> Path | None:
     """The hybrid that a run goes on from."""
-    return _expanded(settings.model) if isinstance(settings, HybridTune) and settings.model else None
+    return paths.expanded(settings.model) if isinstance(settings, HybridTune) and settings.model else None
 
 
 def base_folder(settings: AnySettings) -> Path | None:
     """The BALM model that a run starts from, if it starts from one."""
     if isinstance(settings, Thesis | AnyHybrid) or (isinstance(settings, Starter) and not settings.model):
         return None
-    return _expanded(settings.model) if settings.model else paths.starter()
+    return paths.expanded(settings.model) if settings.model else paths.starter()
 
 
 def languages_of(settings: AnySettings) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import torch
 from balm_core import paths
 from balm_core.engines.devices import choose_device
 from balm_core.engines.graphs import missing_graphs
-from balm_core.errors import BalmError
+from balm_core.errors import BalmError, explained
 from balm_core.storage.folder import StoredModel, read_model, staged_folder
 from trainers.budget import Size, Stint, budget
 from trainers.data.material import Material, gather
@@ -26,7 +26,6 @@ from trainers.loop.student import Pupil, Student
 from trainers.options import base_folder, languages_of, teachers_of
 from trainers.recipes.networks import Seeded, Supplies
 from trainers.recipes.workshop import Workshop
-from trainers.runs import explained
 from trainers.settings import AnyHybrid
 
 

@@ -18,8 +18,9 @@ from msgspec.structs import replace
 
 from balm_core import paths
 from balm_core.errors import BalmError, first_line
-from balm_core.storage.folder import staged_folder
-from balm_core.text.files import write_text
+from balm_core.errors import explained as explained
+from balm_core.storage.folder import check_new_folder, staged_folder
+from balm_core.text.files import indented_json, write_text
 from trainers.events import Event, Status
 from trainers.options import parse_settings, with_whole_paths
 from trainers.report import Report
@@ -55,14 +56,6 @@ def run_folders() -> list[Path]:
     return sorted((record.parent for record in runs_home().glob(f"[!.]*/{RECORD}")), reverse=True)
 
 
-@contextmanager
-def explained(action: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise BalmError(f"Cannot {action}: {first_line(error)}.") from error
-
-
 @dataclass(frozen=True)
 class Run:
     folder: Path
@@ -77,11 +70,11 @@ class Run:
         run = cls(folder.absolute(), Record(FORMAT_VERSION, time.time(), with_whole_paths(settings)))
         run.check_model_folder()
         with explained(f"create the run in {folder}"):
-            _check_is_new(run.folder)
+            check_new_folder(run.folder)
             if run.folder.resolve().is_relative_to(run.model_folder.resolve()):
                 raise BalmError(f"The run cannot lie in {run.model_folder}, which is for the model alone.")
             with staged_folder(run.folder) as staging:
-                write_text(staging / RECORD, msgspec.json.format(msgspec.json.encode(run.record)).decode())
+                write_text(staging / RECORD, indented_json(run.record))
         return run
 
     @classmethod
@@ -112,7 +105,7 @@ class Run:
     def check_model_folder(self) -> None:
         """Before hours of training rather than after them."""
         with explained(f"write the model to {self.model_folder}"):
-            _check_is_new(self.model_folder)
+            check_new_folder(self.model_folder)
             nearest = next(own for own in self.model_folder.parents if own.exists())
             tempfile.TemporaryFile(dir=nearest).close()
 
@@ -235,13 +228,6 @@ class Follower:
             raise BalmError(f"{self._path} is damaged ({first_line(error)}).") from error
         self._offset, self._seen = self._offset + len(content), (self._seen + content)[-256:]
         return rewound, events
-
-
-def _check_is_new(folder: Path) -> None:
-    if folder.is_file():
-        raise BalmError(f"{folder} is a file, and training writes to a new folder.")
-    if folder.exists() and any(folder.iterdir()):
-        raise BalmError(f"{folder} already holds files, and training writes to a new folder.")
 
 
 def _unused(home: Path, name: str) -> Path:

@@ -1,11 +1,10 @@
 """Files that appear whole or not at all, and end in the SHA-256 of what comes before it."""
 
 import hashlib
-import os
 from pathlib import Path
 
-from balm_core.errors import BalmError
-from trainers.runs import explained
+from balm_core.errors import BalmError, explained
+from balm_core.text.files import write_durably
 
 SEAL = hashlib.sha256().digest_size
 
@@ -14,11 +13,7 @@ def write_sealed(path: Path, content: bytes) -> None:
     partial = path.with_name(".partial")  # One name, so that what a killed process left is written over.
     with explained(f"save {path}"):
         try:
-            with partial.open("wb") as file:
-                file.write(content)
-                file.write(hashlib.sha256(content).digest())
-                file.flush()
-                os.fsync(file.fileno())
+            write_durably(partial, content, hashlib.sha256(content).digest())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ from typing import cast
 
 from balm_core.corpora.labels import languages_in, named_language
 from balm_core.errors import BalmError, first_line
-from balm_core.limits import LARGEST_CORPUS
+from balm_core.limits import LARGEST_CORPUS, LARGEST_WORKBOOK
 from balm_core.text.files import EncodingError, read_lines
 
 File = Path | zipfile.Path
@@ -28,13 +28,30 @@ def reporting(file: File) -> Iterator[None]:
         raise BalmError(f"Cannot read {file}: {first_line(error)}.") from error
 
 
+def missing(name: str | Path) -> BalmError:
+    return BalmError(f"There is no file or corpus called '{name}'.")
+
+
 @contextmanager
 def opened(file: File, largest: int = LARGEST_CORPUS) -> Iterator[io.BufferedIOBase]:
     with reporting(file), file.open("rb") as stream:
-        if isinstance(file, Path) and file.stat().st_size > largest:
-            raise BalmError(f"{file} is larger than {largest // 10**6:,} MB, which is the limit.")
+        size = file.stat().st_size if isinstance(file, Path) else file.root.getinfo(file.at).file_size
+        _check_size(file, size, largest)
         is_packed = file.name.lower().endswith(".gz")
         yield gzip.GzipFile(fileobj=stream) if is_packed else cast(io.BufferedIOBase, stream)
+
+
+def read_whole(file: File) -> io.BytesIO:
+    """For a format that cannot be read bit by bit. A gzipped file is unpacked no further than the limit."""
+    with opened(file, LARGEST_WORKBOOK) as stream:
+        content = stream.read(LARGEST_WORKBOOK + 1)
+    _check_size(file, len(content), LARGEST_WORKBOOK)
+    return io.BytesIO(content)
+
+
+def _check_size(file: File, size: int, largest: int) -> None:
+    if size > largest:
+        raise BalmError(f"{file} is larger than {largest // 10**6:,} MB, which is the limit.")
 
 
 def lines_of(file: File, encoding: str) -> Generator[str, None, None]:

@@ -1,6 +1,5 @@
 """Any file of a corpus as tables."""
 
-import io
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -8,11 +7,10 @@ from itertools import zip_longest
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from balm_core.corpora.delimited import delimited_table, is_delimited
-from balm_core.corpora.files import File, file_language, lines_of, opened, suffix
+from balm_core.corpora.files import File, file_language, lines_of, read_whole, suffix
 from balm_core.corpora.keyed import json_table, tmx_table
 from balm_core.corpora.table import Row, Table
 from balm_core.errors import BalmError, first_line
-from balm_core.limits import LARGEST_WORKBOOK
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 KEYED = {
@@ -39,9 +37,7 @@ def is_plain(file: File, encoding: str, languages: tuple[str, ...]) -> bool:
 def tables_of(file: File, encoding: str, languages: tuple[str, ...]) -> list[Table]:
     if suffix(file) in WORKBOOKS:
         return _sheets(file)
-    if suffix(file) in KEYED:
-        return [KEYED[suffix(file)](file, encoding, languages)]
-    return [delimited_table(file, encoding)]
+    return [KEYED.get(suffix(file), delimited_table)(file, encoding, languages)]
 
 
 def plain_table(files: Sequence[File], encoding: str, languages: tuple[str, ...]) -> Table:
@@ -74,8 +70,7 @@ def _sheets(file: File) -> list[Table]:
             yield number, [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in cells]
 
     try:
-        with opened(file, LARGEST_WORKBOOK) as stream:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+        book = CalamineWorkbook.from_filelike(read_whole(file))
         read_sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
         sheets = [sheet for sheet in map(read_sheet, book.sheet_names) if sheet.height]
     except CalamineError as error:

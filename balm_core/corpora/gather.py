@@ -12,7 +12,7 @@ from balm_core.corpora.labels import language_name
 from balm_core.corpora.languages import CERTAIN, lead, other_language
 from balm_core.corpora.table import SAMPLE, NoCorpusError, Row, Table
 from balm_core.errors import BalmError
-from balm_core.limits import LARGEST_CORPUS, MOST_LINES
+from balm_core.limits import LARGEST_CORPUS, LONGEST_TEXT, MOST_LINES, check_length
 
 BATCH = 20_000  # rows between two reports of progress
 BASES = {
@@ -82,7 +82,9 @@ def _collect(
         else:
             kept += texts
             lines.append(line)
-            characters += sum(map(len, texts))
+            characters += (size := sum(map(len, texts)))
+            if size > LONGEST_TEXT:  # in a format whose texts are not lines
+                check_length(max(map(len, texts)), f"Line {line} of {name}")
             if characters > LARGEST_CORPUS:
                 raise BalmError(f"{name} has more than {LARGEST_CORPUS:,} characters, which is the limit.")
     findings = tuple(Finding(kind, len(found), tuple(found[:LINES_KEPT])) for kind, found in skipped.items())

@@ -9,11 +9,10 @@ from xml.parsers import expat
 
 import msgspec
 
-from balm_core.corpora.files import File, lines_of, opened
+from balm_core.corpora.files import File, lines_of, opened, read_whole, reporting
 from balm_core.corpora.labels import named_language
 from balm_core.corpora.table import SAMPLE, Row, Table
 from balm_core.errors import BalmError, first_line
-from balm_core.limits import LARGEST_WORKBOOK
 from balm_core.text.files import BLOCK, decoded
 
 Record = tuple[int, dict[str, str]]  # line number, texts by label
@@ -60,8 +59,8 @@ def _json_records(lines: Iterator[str], name: str) -> Iterator[Record]:
 
 def _array_records(file: File, encoding: str) -> Iterator[Record]:
     """Numbered by their place in the array. Like a workbook, it is read whole."""
-    with opened(file, LARGEST_WORKBOOK) as stream:
-        text = "".join(decoded(stream, str(file), encoding))
+    with reporting(file):
+        text = "".join(decoded(read_whole(file), str(file), encoding))
     try:
         return enumerate(map(_texts, msgspec.json.decode(text, type=list[dict[str, Any] | list[str]])), 1)
     except msgspec.DecodeError as error:

@@ -6,7 +6,7 @@ import msgspec
 
 from balm_core.diagnosis.trace import FORMAT_VERSION, STAGES, Trace
 from balm_core.errors import BalmError, first_line
-from balm_core.text.files import read_text, write_text
+from balm_core.text.files import indented_json, read_text, write_text
 
 
 class _Header(msgspec.Struct):
@@ -14,7 +14,7 @@ class _Header(msgspec.Struct):
 
 
 def save_trace(trace: Trace, path: Path) -> None:
-    write_text(path, msgspec.json.format(msgspec.json.encode(trace)).decode() + "\n")
+    write_text(path, indented_json(trace))
 
 
 def open_trace(path: Path) -> Trace:

@@ -6,7 +6,7 @@ from os import PathLike, fspath
 
 from msgspec.structs import replace
 
-from balm_core.corpora.corpus import Progress, Reading
+from balm_core.corpora.corpus import Progress, Reading, silently
 from balm_core.corpora.reader import AS_FOUND
 from balm_core.diagnosis.trace import Case, Origin, Trace
 from balm_core.evaluation.blame import Tally, rarity
@@ -47,7 +47,7 @@ class Job:
         self._model, self._against, self._diagnose = model, against, diagnose
         self._names = [fspath(own) for own in ([corpus] if isinstance(corpus, str | PathLike) else corpus)]
         self._reverse, self._beam, self._reading = reverse, beam, reading
-        self._progress = progress or (lambda what, done, total: None)
+        self._progress = progress or silently
         self._rows: list[Row] = []
         self._summary: Evaluation
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from balm_core.corpora.check import check
@@ -11,12 +10,11 @@ from balm_core.corpora.labels import language_name
 from balm_core.corpora.public import PUBLISHERS
 from balm_core.corpora.reader import read_pairs
 from balm_core.errors import BalmError
-from balm_core.evaluation.records import SAMPLES, CorpusRead
-from balm_core.limits import check_length
-from balm_core.samples import samples
+from balm_core.evaluation.records import CorpusRead
+from balm_core.limits import MOST_EVALUATED
+from balm_core.samples import SAMPLES, means_samples, no_samples, samples
 from balm_core.storage.manifest import Card
-
-MOST_PAIRS = 500_000  # Every row is kept in memory, at about 1 kB.
+from balm_core.text.files import legible
 
 
 class Pair(NamedTuple):
@@ -34,20 +32,17 @@ def read_corpora(
             _check_size(done)
         progress(what, done, total)
 
-    own = [name for name in names if name != SAMPLES or Path(name).is_file()]
+    own = [name for name in names if not means_samples(name)]
     corpora = [_samples(languages)] if len(own) < len(names) else []
     corpora += read_pairs(own, languages, reading, watch)
     if not corpora:
         raise BalmError("Name a corpus to evaluate on.")
     _check_size(sum(map(len, corpora)))
-    return [replace(own, name=_legible(own.name), layout=_legible(own.layout)) for own in corpora]
+    return [replace(own, name=legible(own.name), layout=legible(own.layout)) for own in corpora]
 
 
 def pairs_of(corpora: Sequence[Corpus]) -> list[Pair]:
-    pairs = [Pair(own.name, *row) for own in corpora for row in zip(own.lines, *own.sides, strict=True)]
-    longest = max(pairs, key=lambda pair: max(len(pair.source), len(pair.reference)))
-    check_length(max(len(longest.source), len(longest.reference)), f"Line {longest.line} of {longest.corpus}")
-    return pairs
+    return [Pair(own.name, *row) for own in corpora for row in zip(own.lines, *own.sides, strict=True)]
 
 
 def described(corpus: Corpus, card: Card) -> CorpusRead:
@@ -57,15 +52,10 @@ def described(corpus: Corpus, card: Card) -> CorpusRead:
     return CorpusRead(corpus.name, len(corpus), corpus.layout, tuple(findings))
 
 
-def _legible(text: str) -> str:
-    """A file's name need not be valid Unicode, and an export must be."""
-    return text.encode(errors="replace").decode()
-
-
 def _check_size(lines: int) -> None:
-    if lines > MOST_PAIRS:
+    if lines > MOST_EVALUATED:
         raise BalmError(
-            f"An evaluation takes at most {MOST_PAIRS:,} lines; a few thousand already give close intervals."
+            f"An evaluation takes at most {MOST_EVALUATED:,} lines; a few thousand give close intervals."
         )
 
 
@@ -73,6 +63,6 @@ def _samples(languages: tuple[str, str]) -> Corpus:
     sides = tuple(samples(language, "check") for language in languages)
     for language, side in zip(languages, sides, strict=True):
         if not side:
-            raise BalmError(f"BALM's samples have no {language_name(language)}; choose a corpus of your own.")
+            raise no_samples(language_name(language))
     layout = "Model-written pairs that ship with BALM, and that it never trains on."
     return Corpus(SAMPLES, languages, sides, range(1, len(sides[0]) + 1), layout=layout)

@@ -5,10 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from balm_core.diagnosis.trace import STAGES, Origin, Verdict
+from balm_core.samples import SAMPLES as SAMPLES
 
 FORMAT_VERSION = 1
-SAMPLES = "samples"  # the name of the corpus that ships with BALM
-STARTER = "starter"  # and of the model
+STARTER = "starter"  # the name of the model that ships with BALM
 RESAMPLES, SEED = 1000, 12345  # sacreBLEU's
 SIGNIFICANT = 0.05
 FEWEST_TO_TRUST = 30  # pairs; resampling fewer says little about a corpus

@@ -49,8 +49,8 @@ def second_system(
     if isinstance(against, Model):
         return BalmSystem(against, _is_reversed(against.config, against.folder, languages), beam)
     name = os.fspath(against)
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib's raises on a name such as `~old`
-    is_here = os.path.exists(folder)  # noqa: PTH110 - and this one on a name that is too long
+    folder = paths.expanded(name)
+    is_here = os.path.exists(folder)  # noqa: PTH110 - pathlib's raises on a name that is too long
     if name == STARTER and not is_here:
         folder = paths.starter()
     elif not (is_here and (folder / MANIFEST).exists()):

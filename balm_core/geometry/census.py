@@ -51,8 +51,8 @@ def take_census(texts: Counter[str], split: Splitter, unit: Unit, report: Callab
         # Each sentence has its own seed, so that by words every encoder is sampled at the same places.
         lots = np.random.default_rng(number).random((len(sentence.units), copies))
         lowest = drawn[0][0] if len(drawn) == SAMPLED else -1
-        for place, copy in zip(*np.nonzero(lots > lowest), strict=True):
-            entry = float(lots[place, copy]), int(place), sentence.units[place], text
+        for place, copy in np.argwhere(lots > lowest).tolist():
+            entry = float(lots[place, copy]), place, sentence.units[place], text
             (heapq.heappushpop if len(drawn) == SAMPLED else heapq.heappush)(drawn, entry)
     for slot, (_, place, word, text) in enumerate(sorted(drawn, reverse=True)):
         census.sample.append((word, text))

@@ -10,7 +10,7 @@ from typing import get_args
 import numpy as np
 import torch
 
-from balm_core.corpora.corpus import Progress
+from balm_core.corpora.corpus import Progress, silently
 from balm_core.engines.bfloat16 import has_bfloat16
 from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError
@@ -49,7 +49,7 @@ def measure(
         raise BalmError(f"The unit must be word or piece, not '{unit}'.")
     if precision not in PRECISIONS:
         raise BalmError(f"The precision for geometry must be auto or float32, not '{precision}'.")
-    report = progress or (lambda what, done, total: None)
+    report = progress or silently
     # A sentence that is repeated counts each time, but is encoded once.
     counted = Counter(filter(None, (" ".join(tidy(text).split()) for text in listed(texts))))
     if not counted:

@@ -11,6 +11,7 @@ from balm_core.evaluation.records import STARTER
 from balm_core.geometry.records import Source
 from balm_core.hybrid import HybridManifest, is_hybrid, read_hybrid_manifest
 from balm_core.storage.manifest import MANIFEST, Manifest, read_manifest
+from balm_core.text.files import legible
 
 _OWN_MODEL = re.compile(r"(.*) \(([0-9a-f]{12})\)", re.DOTALL)  # a name, and the start of a fingerprint
 
@@ -47,8 +48,7 @@ def title_of(source: Source, language: str) -> str:
     name = manifest.card.name if manifest else hub.title(expanded(source.name))
     if isinstance(manifest, HybridManifest) and source.part == "mt":
         return f"{Path(manifest.translator).name} ({language}), MT encoder"
-    title = f"{name} ({language})" + ", before" * (source.part == "before")
-    return title.encode(errors="replace").decode()  # A folder's name need not be valid Unicode.
+    return legible(f"{name} ({language})" + ", before" * (source.part == "before"))
 
 
 def parent_of(folder: Path, manifest: Manifest, language: str) -> Path | str:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from balm_core.engines.base import Floats, Stage
+from balm_core.engines.base import Stage
 from balm_core.engines.stages import best, scored
 from balm_core.engines.torch_engine import TorchRunning
 from balm_core.hybrid.network import Cache, Hybrid
@@ -41,6 +41,6 @@ class HybridEngine(TorchRunning[Hybrid]):
 
 
 class HybridRunner(Runner):
-    def _thoughts(self, sentences: Sequence[list[int]], source: str, target: str) -> Floats:
+    def _thoughts(self, sentences: Sequence[list[int]], source: str, target: str) -> Any:
         own, longest = self.pieces[source].vocabulary, max(map(len, sentences))
         return np.array([[own.start, *ids, own.end, *[own.pad] * (longest - len(ids))] for ids in sentences])

@@ -8,7 +8,7 @@ import numpy as np
 
 from balm_core import paths
 from balm_core.diagnosis.trace import VERDICTS
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, explained
 from balm_core.evaluation.spreadsheet import as_csv
 from balm_core.maps.atlas import Atlas
 from balm_core.maps.records import COMPONENTS, UNKNOWN, Rows
@@ -26,10 +26,8 @@ def write_lessons(atlas: Atlas, rows: Rows) -> tuple[Path, int]:
     if not len(kept):
         raise BalmError("These samples are kept for checking models, so nothing is trained on them.")
     path = paths.data_home() / "groups" / f"{time.strftime('%Y-%m-%d-%H%M%S')}-{len(kept)}-pairs.jsonl"
-    try:
+    with explained(f"save {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise BalmError(f"Cannot save {path}: {first_line(error)}.") from error
     write_rows(atlas, kept, path)
     return path, len(rows) - len(kept)
 

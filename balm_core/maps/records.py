@@ -7,7 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from balm_core.corpora.corpus import Reading
-from balm_core.evaluation.records import SAMPLES
+from balm_core.samples import SAMPLES
 
 Points = NDArray[np.float32]  # [n, 2]
 Rows = NDArray[np.intp]  # indices of a map's sentences

@@ -14,9 +14,9 @@ from balm_core.corpora.public import CAPTIONS
 from balm_core.corpora.reader import read
 from balm_core.corpora.table import NoCorpusError
 from balm_core.errors import BalmError
-from balm_core.evaluation.records import SAMPLES
 from balm_core.maps.records import Request, Rows
-from balm_core.samples import samples
+from balm_core.samples import SAMPLES, means_samples, no_samples, samples
+from balm_core.text.files import legible
 
 MOST_SENTENCES = 100_000  # Their thoughts are kept in memory, at 8 kB a pair for the starter.
 
@@ -41,7 +41,7 @@ def evenly(count: int, most: int) -> Rows:
 
 def read_sentences(request: Request, config: ModelConfig) -> Sentences:
     languages = config.direction(request.reverse)
-    if request.corpus == (SAMPLES,) and not Path(SAMPLES).is_file():
+    if len(request.corpus) == 1 and means_samples(request.corpus[0]):
         return _samples(languages)
     corpora = _corpora(request, languages)
     if not corpora:
@@ -53,7 +53,7 @@ def read_sentences(request: Request, config: ModelConfig) -> Sentences:
     whole = (
         [text for side in sides for text in side] for sides in zip(*(c.sides for c in corpora), strict=True)
     )
-    name = ", ".join(own.name for own in corpora).encode(errors="replace").decode()
+    name = legible(", ".join(own.name for own in corpora))
     sides = tuple([side[row] for row in rows] for side in whole)
     return Sentences(name, corpora[0].languages[0], sides, notes=tuple(notes))
 
@@ -82,7 +82,6 @@ def _samples(languages: tuple[str, str]) -> Sentences:
     columns = {code: samples(code, "learn") + samples(code, "check") for code in (*languages, "topic")}
     known = [code for code in languages if columns[code]]
     if not known:
-        names = " or ".join(map(language_name, languages))
-        raise BalmError(f"BALM's samples have no {names}; choose a corpus of your own.")
+        raise no_samples(*map(language_name, languages))
     checks = range(len(samples("topic", "learn")), len(columns["topic"]))
     return Sentences(SAMPLES, known[0], tuple(columns[code] for code in known), columns["topic"], checks)

@@ -1,21 +1,20 @@
 """Reading and writing a whole model folder."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 import safetensors.numpy
 from tokenizers import Tokenizer
 
 from balm_core.config import ModelConfig
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, explained, first_line
 from balm_core.storage.manifest import FORMAT_VERSION, MANIFEST, Card, Manifest, damaged, read_manifest
 from balm_core.storage.weights import SCALE, Weights
+from balm_core.text.files import indented_json, write_durably
 
 
 @dataclass(frozen=True)
@@ -82,11 +81,11 @@ def read_model(folder: Path) -> StoredModel:
 
 
 def check_new_folder(folder: Path) -> None:
-    try:
+    with explained(f"write to {folder}"):
+        if folder.is_file():
+            raise BalmError(f"{folder} is a file; name a new folder.")
         if folder.exists() and any(folder.iterdir()):
-            raise BalmError(f"{folder} already holds files, and a model is saved to a new folder.")
-    except OSError as error:
-        raise BalmError(f"Cannot save the model to {folder}: {first_line(error)}.") from error
+            raise BalmError(f"{folder} already holds files; name a new folder.")
 
 
 def write_model(
@@ -109,12 +108,9 @@ def write_folder(
 ) -> None:
     """A new model folder, which appears whole or not at all. `manifest` is given the files' checksums."""
     check_new_folder(folder)
-    try:
-        with staged_folder(folder) as staging:
-            files = {name: _write(staging / name, content) for name, content in contents}
-            _write(staging / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest(files))) + b"\n")
-    except OSError as error:
-        raise BalmError(f"Cannot save the model to {folder}: {first_line(error)}.") from error
+    with explained(f"save the model to {folder}"), staged_folder(folder) as staging:
+        files = {name: _write(staging / name, content) for name, content in contents}
+        _write(staging / MANIFEST, indented_json(manifest(files)).encode())
 
 
 @contextmanager
@@ -133,8 +129,5 @@ def staged_folder(folder: Path) -> Iterator[Path]:
 
 def _write(path: Path, content: bytes) -> str:
     path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+    write_durably(path, content)
     return hashlib.sha256(content).hexdigest()

@@ -8,9 +8,10 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 import webencodings
 
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, explained, first_line
 from balm_core.limits import check_length
 
 BLOCK = 1 << 17  # bytes
@@ -24,10 +25,8 @@ class EncodingError(BalmError):
 
 
 def open_file(path: Path) -> io.BufferedReader:
-    try:
+    with explained(f"read {path}"):
         return path.open("rb")
-    except OSError as error:
-        raise BalmError(f"Cannot read {path}: {first_line(error)}.") from error
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
@@ -80,16 +79,29 @@ def write_text(path: Path, text: str) -> None:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """If saving fails, the file is left as it was."""
-    try:
+    with explained(f"save {path}"):
         path = path.resolve()
         with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
             staged = Path(scratch) / path.name
-            with staged.open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_durably(staged, content)
             if path.exists():
                 shutil.copymode(path, staged)
             staged.replace(path)
-    except OSError as error:
-        raise BalmError(f"Cannot save {path}: {first_line(error)}.") from error
+
+
+def write_durably(path: Path, *blocks: bytes) -> None:
+    """Returns once they are on the disk, so that a power cut after a renaming cannot leave it empty."""
+    with path.open("wb") as file:
+        file.writelines(blocks)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def indented_json(value: object) -> str:
+    """For a file that a person may open."""
+    return msgspec.json.format(msgspec.json.encode(value)).decode() + "\n"
+
+
+def legible(name: str) -> str:
+    """A file's name need not be valid Unicode, and text that is saved or shown must be."""
+    return name.encode(errors="replace").decode()

@@ -48,7 +48,7 @@ def test_the_text_has_the_scores_the_comparison_and_the_shares(balm, perfect, mo
         (["absent.tsv"], "no file or corpus called 'absent.tsv'"),
         (["absent.tsv", "--export", "report.pdf"], "must end in .json, .csv or .html"),
         (["latin.csv", "--export", "latin.csv"], "overwrite"),
-        (["latin.csv"], "--encoding"),
+        (["latin.csv"], "utf-8 encoding; name the right one with --encoding, such as cp1252.\n"),
         (["samples", "--beam", "0"], "beam must be from 1"),
     ],
 )

@@ -252,6 +252,35 @@ def test_a_corpus_past_a_limit_is_refused(write, monkeypatch, limit):
         read(write("a.tsv", rows("{de}\t{en}")))
 
 
+def test_the_header_tells_the_separator_though_most_texts_hold_another(write):
+    corpus = read(write("a.csv", "de,en\nJa; gern.,Yes; gladly.\nNein; nie.,No; never.\n"))
+    assert pairs(corpus) == [("Ja; gern.", "Yes; gladly."), ("Nein; nie.", "No; never.")]
+
+
+LONG = {
+    "a.tsv": "de\ten\nJa.\t{}\n",
+    "a.csv": 'de,en\nJa.,"{}"\n',
+    "a.jsonl": '{{"de": "Ja.", "en": "{}"}}\n',
+    "a.json": '[{{"de": "Ja.", "en": "{}"}}]',
+    "a.tmx": '<tu><tuv lang="de"><seg>Ja.</seg></tuv><tuv lang="en"><seg>{}</seg></tuv></tu>',
+}
+
+
+@pytest.mark.parametrize("name", LONG)
+def test_every_format_takes_a_long_text_and_refuses_one_past_the_limit(write, name):
+    text = "yes " * 40_000 + "yes"
+    assert pairs(read(write(name, LONG[name].format(text)))) == [("Ja.", text)]
+    with pytest.raises(BalmError, match=r"Line \d of .* more than 2,000,000 characters"):
+        read(write(name, LONG[name].format("y" * 2_000_001)))
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.json.gz", "a.xlsx.gz"])
+def test_a_file_that_is_read_whole_is_limited_by_its_unpacked_size(write, monkeypatch, name):
+    monkeypatch.setattr("balm_core.corpora.files.LARGEST_WORKBOOK", 10**6)
+    with pytest.raises(BalmError, match="larger than 1 MB"):
+        read(write(name, "[{}" + " " * 10**6 + "]"))
+
+
 @pytest.mark.parametrize("stop", [RuntimeError, OSError])
 def test_progress_may_cancel(write, stop):
     def cancel(what, done, total):

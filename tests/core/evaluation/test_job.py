@@ -54,7 +54,7 @@ def test_progress_can_cancel(starter, corpus, debugger):
 
 
 def test_a_corpus_past_the_limit_is_refused_while_it_is_read(starter, corpus, monkeypatch):
-    monkeypatch.setattr("balm_core.evaluation.pairs.MOST_PAIRS", 2)
+    monkeypatch.setattr("balm_core.evaluation.pairs.MOST_EVALUATED", 2)
     monkeypatch.setattr("balm_core.corpora.gather.BATCH", 1)
     read = []
     with pytest.raises(BalmError, match="at most 2 lines"):
