@@ -4,6 +4,7 @@ A thread would not do. Importing torch or building a graph holds Python's lock f
 would freeze the window, and a crash in a driver would take the user's text with it.
 """
 
+import ctypes
 import gc
 import os
 import pickle
@@ -11,6 +12,7 @@ import signal
 import struct
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,6 +60,7 @@ def load(choice: Choice) -> Loaded:
         _models.clear()
         attached.clear()
         gc.collect()  # A model and its debugger refer to each other.
+        return_memory()
     _models[choice] = model
     return Loaded(choice, model.manifest, model.device, model.precision, model.notes, tuple(gpus()))
 
@@ -70,6 +73,19 @@ def model_for(choice: Choice) -> balm_core.Model:
 
 def translate(choice: Choice, passages: list[str], reverse: bool, beam: int) -> list[Translation]:
     return model_for(choice).translate(passages, reverse=reverse, beam=beam, alternatives=beam - 1)
+
+
+def give_way() -> None:
+    """Lower this process's priority, so that translating comes first."""
+    if sys.platform != "win32":
+        os.nice(max(0, 5 - os.nice(0)))
+
+
+def return_memory() -> None:
+    """Hand back to the system what has been freed."""
+    if sys.platform == "linux":
+        with suppress(AttributeError):  # Only glibc has it, and only glibc keeps all that was freed.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def pack(message: object) -> bytes:

@@ -1,6 +1,7 @@
 """The main window: a header with the panels' tabs and the pickers, a banner, the panels, a status bar."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QResizeEvent
@@ -27,12 +28,13 @@ from balm_gui.theme import Theme
 from balm_gui.train.tab import TrainTab
 from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.about import about_model
-from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.banner import Banner, Remedy
 from balm_gui.widgets.basics import Line, action, label, row, tooltip
 from balm_gui.widgets.lazy import LazyTab
 from balm_gui.widgets.pickers import DevicePicker, ModelPicker
 from balm_gui.widgets.status import StatusBar
 
+type Panel = TranslatePanel | LazyTab[Any]
 ROOMY, NARROW_PICKER = 960, 116  # pixels
 
 
@@ -49,7 +51,8 @@ class MainWindow(QMainWindow):
         self.model_picker, self.device_picker = ModelPicker(state), DevicePicker(state)
         self.model_action = action(self, "About this &model", self._about_model)
         self.model_action.setEnabled(False)
-        self.tabs, self._panels = QTabBar(drawBase=False), QStackedWidget()
+        self.panels: list[Panel] = []
+        self.tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()
         self._description = Line()
         self._picker_names = label("Model", "muted"), label("Device", "muted")
         self._lay_out()
@@ -81,32 +84,31 @@ class MainWindow(QMainWindow):
         self.translate.debug_requested.connect(self.debug.explain)
         self.evaluate.debug_requested.connect(self.debug.show_trace)
         self.maps.debug_requested.connect(self.debug.explain)
-        self.maps.announced.connect(self.status.announce)
         self.debug.fix_requested.connect(self._fix)
         self.debug.training_requested.connect(self._train_missing)
-        self.debug.announced.connect(self.status.announce)
         self.train.summarized.connect(self.status.show_training)
         self.status.training.clicked.connect(self.train.show_news)
-        self.translate.announced.connect(self.status.announce)
+        for panel in self.panels:
+            panel.announced.connect(self.status.announce)
         self.translate.document.progressed.connect(self._show_progress)
         state.model_changed.connect(self._show_model)
         state.problem.connect(self._show_problem)
         self._restore_layout()
         self.translate.setFocus()
 
-    def add_panel(self, title: str, panel: QWidget) -> None:
-        self._panels.addWidget(panel)
+    def add_panel(self, title: str, panel: Panel) -> None:
+        self.panels.append(panel)
+        self._stack.addWidget(panel)
         self.tabs.addTab(title)
         if isinstance(panel, LazyTab):
             panel.wanted.connect(partial(self.show_panel, panel))
 
     def show_panel(self, panel: QWidget) -> None:
-        self.tabs.setCurrentIndex(self._panels.indexOf(panel))
+        self.tabs.setCurrentIndex(self._stack.indexOf(panel))
 
     def reset_layout(self) -> None:
-        self.translate.reset_layout()
-        self.maps.reset_layout()
-        self.train.reset_layout()
+        for panel in self.panels:
+            panel.reset_layout()
 
     def set_theme(self, mode: str) -> None:
         self.state.settings.setValue("window/theme", mode)
@@ -121,7 +123,7 @@ class MainWindow(QMainWindow):
             picker.setMaximumWidth(NARROW_PICKER if is_narrow else ROOMY)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.translate.may_close() and self.debug.may_close() and self.train.may_close()):
+        if not all(panel.may_close() for panel in self.panels):
             event.ignore()
             return
         settings = self.state.settings
@@ -129,18 +131,14 @@ class MainWindow(QMainWindow):
         for splitter in self.findChildren(QSplitter):
             settings.setValue(f"splitters/{splitter.objectName()}", splitter.saveState())
         settings.sync()
-        self.translate.risks.close()
-        self.debug.shut_down()
-        self.evaluate.shut_down()
-        self.maps.shut_down()
-        self.train.shut_down()
-        self.geometry_tab.shut_down()
+        for panel in self.panels:
+            panel.shut_down()
         self.state.worker.close()
         super().closeEvent(event)
 
     def _turn(self, index: int) -> None:
-        self._panels.setCurrentIndex(index)
-        self.translating.setEnabled(self._panels.currentWidget() is self.translate)
+        self._stack.setCurrentIndex(index)
+        self.translating.setEnabled(self._stack.currentWidget() is self.translate)
 
     def _fix(self, trace: Trace, correction: Correction) -> None:
         values = {"stages": trace.stages_to_tune, "reverse": trace.origin.reverse}
@@ -171,7 +169,7 @@ class MainWindow(QMainWindow):
         layout.setSpacing(10)
         layout.addLayout(header)
         layout.addWidget(self.banner)
-        layout.addWidget(self._panels, 1)
+        layout.addWidget(self._stack, 1)
 
     def _restore_layout(self) -> None:
         stored = self.state.stored
@@ -194,7 +192,9 @@ class MainWindow(QMainWindow):
 
     def _show_problem(self, message: str) -> None:
         if self.state.model is None and self.state.choice != Choice():
-            self.banner.say(message, "Use the defaults", lambda: self.state.load(Choice(), remember=True))
+            self.banner.say(
+                message, Remedy("Use the defaults", lambda: self.state.load(Choice(), remember=True))
+            )
         else:
             self.banner.say(message)
 

@@ -13,6 +13,7 @@ from balm_core.errors import BalmError
 from balm_gui.service import HEADER, pack
 
 PATIENCE = 1000  # milliseconds that an abandoned job may go on
+LINGER = 120_000  # and that an idle process may keep its memory, where a worker is asked to free it
 
 
 @dataclass(eq=False)
@@ -30,14 +31,16 @@ class Job:
 class Worker(QObject):
     """Runs functions in a child process, in order. It starts when needed, and again after a crash."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, frees_memory: bool = False) -> None:
+        """`frees_memory` is for a process that holds nothing which a later call depends on."""
         super().__init__(parent)
+        self._frees_memory = frees_memory
         self._waiting: deque[Job] = deque()
         self._running: Job | None = None
-        self._is_dying = False
+        self._is_dying = self._is_closed = False
         self._received = bytearray()
-        self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._patience.timeout.connect(self._kill_unwanted)
+        self._patience = QTimer(self, singleShot=True)
+        self._patience.timeout.connect(self.rest)
         self.process = QProcess(self)
         self.process.setProcessChannelMode(QProcess.ProcessChannelMode.ForwardedErrorChannel)
         self.process.readyReadStandardOutput.connect(self._read)
@@ -55,7 +58,7 @@ class Worker(QObject):
         done: Callable[[Any], None],
         failed: Callable[[BalmError], None],
     ) -> Job:
-        job = Job((function, arguments), done, failed)
+        job = Job((function, arguments), done, failed, cancelled=self._is_closed)
         self._waiting.append(job)
         self._start_next()
         return job
@@ -64,21 +67,25 @@ class Worker(QObject):
         """Cancel it, and end the process if it keeps later jobs waiting for long."""
         job.cancel()
         if job is self._running:
-            self._patience.start()
+            self._patience.start(PATIENCE)
+
+    def rest(self) -> None:
+        """End the process, unless it is at work on something that is wanted. The next job starts another."""
+        is_wanted = self._running and not self._running.cancelled
+        if not is_wanted and self.process.state() != QProcess.ProcessState.NotRunning:
+            self._is_dying = True  # An answer that is on its way must not start the next job in this process.
+            self.process.kill()
 
     def close(self) -> None:
+        """For good: a timer that fires later must not start a process that nobody ends."""
+        self._is_closed = True
         self._waiting.clear()
         self._running = None
         self.process.kill()
         self.process.waitForFinished()
 
-    def _kill_unwanted(self) -> None:
-        if self._running and self._running.cancelled:
-            self._is_dying = True  # An answer that is on its way must not start the next job in this process.
-            self.process.kill()
-
     def _start_next(self) -> None:
-        while self._waiting and self._running is None:
+        while self._waiting and not (self._running or self._is_dying):
             job = self._waiting.popleft()
             if not job.cancelled:
                 self._running = job
@@ -107,6 +114,8 @@ class Worker(QObject):
         self._received.clear()
         self._patience.stop()
         self._start_next()
+        if job and self._frees_memory:
+            self._patience.start(LINGER)
         if job and not job.cancelled:
             (job.failed if isinstance(answer, BalmError) else job.done)(answer)  # type: ignore[arg-type]
 

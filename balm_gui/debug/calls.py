@@ -1,9 +1,6 @@
 """What the model's process does for the debugger. No Qt."""
 
-import ctypes
-import sys
 import threading
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,9 +42,7 @@ class _Preparation(threading.Thread):
             self._debugger.trace([Case("Hm, so und so.")])  # Opens what a first trace would have to wait for.
         except Exception as error:
             self.error = error
-        if sys.platform == "linux":
-            with suppress(AttributeError):  # Only glibc has it, and only glibc keeps all that was freed.
-                ctypes.CDLL(None).malloc_trim(0)
+        service.return_memory()
 
     def _report(self, _: str, done: int, total: int) -> None:
         self.share = done / max(1, total)

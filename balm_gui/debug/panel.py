@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QPushButton, QScrollArea, QWidget
 
 from balm_core.diagnosis.trace import RoundTrip, Stage
+from balm_core.evaluation.words import counted
 from balm_gui.debug.annotation import Annotation
 from balm_gui.debug.dependence import Dependence
 from balm_gui.debug.evidence import Evidence
@@ -54,7 +55,7 @@ class DebugPanel(QWidget):
     def may_close(self) -> bool:
         if not (count := self.session.notebook.unsaved):
             return True
-        text = f"Closing now loses your annotation of {count} trace{'s' * (count != 1)} in the Debug panel."
+        text = f"Closing now loses your annotation of {counted(count, 'trace')} in the Debug panel."
         return Question(self, text, "Close anyway").ask()
 
     def _create_actions(self, theme: Theme) -> None:

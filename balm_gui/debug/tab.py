@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 
 class DebugTab(LazyTab["DebugPanel"]):
-    announced = Signal(str)
     fix_requested = Signal(object, object)  # a Trace and its Correction
     training_requested = Signal(object)  # a Missing
 

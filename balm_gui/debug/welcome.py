@@ -1,13 +1,12 @@
 """What the panel shows while it has no trace."""
 
-import json
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QGridLayout, QProgressBar, QPushButton, QWidget
 
-from balm_core import paths
 from balm_core.diagnosis.trace import Case
+from balm_gui import examples
 from balm_gui.debug.evidence import Lack
 from balm_gui.debug.session import LONGEST, Session
 from balm_gui.state import State
@@ -76,10 +75,9 @@ class Welcome(QFrame):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(12)
         grid.setColumnStretch(1, 1)
-        examples = json.loads(paths.resource("examples.json").read_bytes())["to debug"].get(language, [])
-        for line, own in enumerate(examples):
-            case = Case(own["source"], own.get("reference", ""))
-            grid.addWidget(label("Try" if session.is_echoing else own["about"], "muted"), line, 0)
+        for line, own in enumerate(examples.to_debug(language)):
+            case = Case(own.source, own.reference)
+            grid.addWidget(label("Try" if session.is_echoing else own.about, "muted"), line, 0)
             grid.addWidget(example_button(case.source, partial(self._take, case)), line, 1)
         self._layout.replaceWidget(old, self.examples)
         old.setParent(None)

@@ -11,7 +11,6 @@ from balm_core.evaluation import words
 from balm_core.evaluation.records import Group, Row
 from balm_core.evaluation.selection import FILTERS, Query, select
 from balm_gui.theme import Theme
-from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
 from balm_gui.widgets.basics import (
     Choices,
     Line,
@@ -23,6 +22,7 @@ from balm_gui.widgets.basics import (
     row,
     tooltip,
 )
+from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable
 from balm_gui.widgets.slices import SLICE
 
 _DOWN, _UP = Qt.SortOrder.DescendingOrder, Qt.SortOrder.AscendingOrder

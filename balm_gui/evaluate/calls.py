@@ -1,7 +1,5 @@
 """What the panel's own processes do. No Qt."""
 
-import os
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,8 +31,7 @@ _rows: list[Row] = []
 def advance(choice: service.Choice, request: Request) -> Step | None:
     """The evaluation's next step, or None after its last."""
     if not _steps:
-        if sys.platform != "win32":
-            os.nice(5)  # Translating comes first.
+        service.give_way()
         from balm_core.evaluation.job import Job
 
         _steps.append(iter(Job(service.model_for(choice), **msgspec.structs.asdict(request))))

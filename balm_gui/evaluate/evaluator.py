@@ -110,7 +110,7 @@ class Evaluator(QObject):
         """An export that has begun is finished first."""
         self.stop()
         self._end_tracing()
-        while self._exporting and self._exporting.process.waitForReadyRead():
+        while self._exporting and self._exporting.process.waitForReadyRead(-1):
             pass
         for errand in self.findChildren(Errand):
             errand.close()

@@ -8,15 +8,17 @@ import msgspec
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QInputDialog, QMenu, QPushButton, QWidget
 
-from balm_core.corpora.corpus import Reading
-from balm_core.corpora.public import CAPTIONS, NAMES
-from balm_core.evaluation.records import SAMPLES, STARTER
+from balm_core.corpora.public import CAPTIONS
+from balm_core.evaluation.records import STARTER
 from balm_gui.evaluate.calls import Request
 from balm_gui.evaluate.options import Options
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import MenuPicker, action, button, literal, row, tooltip
+from balm_gui.widgets.corpus import CorpusPicker
+from balm_gui.widgets.reading import for_another_corpus
 
+FOLDER = "evaluate/folder"  # the setting
 _REMEMBERED = "evaluate/request"
 _UNFIT = (CAPTIONS, "europarl")  # not translated, and too large
 _HUB = (
@@ -35,7 +37,7 @@ class Form(QWidget):
             self.request = msgspec.json.decode(state.text(_REMEMBERED), type=Request)
         except msgspec.DecodeError:
             self.request = Request()
-        self.corpus = MenuPicker("Corpus", self._offer_corpora)
+        self.corpus = CorpusPicker(state, FOLDER, self.choose_corpus, _UNFIT)
         self.against = MenuPicker("Second model", self._offer_models)
         self.swap_action = action(
             self, "Swap the direction", lambda: self.edit(reverse=not self.request.reverse)
@@ -61,10 +63,8 @@ class Form(QWidget):
         self._show()
 
     def choose_corpus(self, *names: str) -> None:
-        """The last corpus's encoding and columns say nothing about this one."""
-        same = names == self.request.corpus
-        reading = self.request.reading if same else Reading(data_folder=self.request.reading.data_folder)
-        self.edit(corpus=names, reading=reading)
+        if names != self.request.corpus:
+            self.edit(corpus=names, reading=for_another_corpus(self.request.reading))
 
     def ask_options(self) -> bool:
         changes = Options(self, self.request).ask()
@@ -74,8 +74,7 @@ class Form(QWidget):
 
     def _show(self) -> None:
         request, model = self.request, self._state.model
-        self.corpus.set_label("Corpus: " + ", ".join(Path(name).name for name in request.corpus))
-        self.corpus.setToolTip(tooltip(*request.corpus[:20]))
+        self.corpus.show_names(request.corpus)
         self.against.set_label(
             f"Against: {Path(request.against).name}" if request.against else "Compare with"
         )
@@ -84,13 +83,6 @@ class Form(QWidget):
         self.start.setEnabled(model is not None and not self._state.is_loading)
         if model:
             self.swap_action.setIconText(" → ".join(model.manifest.config.direction(request.reverse)))
-
-    def _offer_corpora(self, menu: QMenu) -> None:
-        menu.addAction("Open files…", self._browse_corpus)
-        menu.addSeparator()
-        for name, about in ({SAMPLES: "Sentences that ship with BALM"} | NAMES).items():
-            if name not in _UNFIT:
-                menu.addAction(f"{name}\t{about}", partial(self.choose_corpus, name))
 
     def _offer_models(self, menu: QMenu) -> None:
         folders = [(folder.name, str(folder)) for folder in self._state.known_models()]
@@ -102,13 +94,6 @@ class Form(QWidget):
 
     def _choose_model(self, against: str) -> None:
         self.edit(against=against)
-
-    def _browse_corpus(self) -> None:
-        folder = self._state.text("evaluate/folder")
-        names, _ = QFileDialog.getOpenFileNames(self, "Open a corpus, or two aligned files", folder)
-        if names:
-            self._state.settings.setValue("evaluate/folder", str(Path(names[0]).parent))
-            self.choose_corpus(*names)
 
     def _browse_model(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open the second model's folder"):

@@ -3,26 +3,23 @@
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QProgressBar, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QTabBar, QVBoxLayout
 
 from balm_core.errors import BalmError
 from balm_core.evaluation import words
 from balm_core.evaluation.export import FORMATS
-from balm_core.text.files import EncodingError
 from balm_gui.evaluate.calls import Request
 from balm_gui.evaluate.evaluator import Evaluator
-from balm_gui.evaluate.form import Form
+from balm_gui.evaluate.form import FOLDER, Form
 from balm_gui.evaluate.results import Results
 from balm_gui.state import State
 from balm_gui.theme import Theme
-from balm_gui.train.fields import local_files
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, button, paragraph, row, tooltip
-from balm_gui.widgets.dialogs import Question, ask_encoding
-from balm_gui.widgets.reading import is_about_reading
-from balm_gui.widgets.status import MESSAGE_TIME
+from balm_gui.widgets.corpus import FileDrop
+from balm_gui.widgets.dialogs import ask_path
+from balm_gui.widgets.reading import remedy_for
 
 _HINT = (
     "How well does the model translate your text, and which of its stages causes the errors?\n\n"
@@ -32,9 +29,11 @@ _HINT = (
 _FILTERS = {f"{name} (*{suffix})": suffix for suffix, name in FORMATS.items()}
 
 
-class EvaluatePanel(QWidget):
+class EvaluatePanel(FileDrop):
+    announced = Signal(str)
+
     def __init__(self, state: State, theme: Theme) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
         self._state, self._theme = state, theme
         self.evaluator, self.form = Evaluator(state, self), Form(state, theme)
         self.banner, self.stale = Banner(theme), paragraph(role="bad")
@@ -44,18 +43,16 @@ class EvaluatePanel(QWidget):
         self.bar.setFixedWidth(120)
         self.stop_action = action(self, "Stop", self.evaluator.stop)
         self.export_action = action(self, "Export…", self._ask_export)
-        theme.give_icon(self.export_action, "save")
+        theme.give_icon(self.export_action, "export")
         self._stop, self._export = button(self.stop_action), button(self.export_action)
         self._hint = paragraph(role="muted")
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.results: Results | None = None
-        self._saved = ""
-        self._passing = QTimer(self, singleShot=True, interval=MESSAGE_TIME)
         self._lay_out()
         self.form.submitted.connect(self.start)
         self.evaluator.failed.connect(self._show_error)
-        self.evaluator.exported.connect(self._show_saved)
-        for signal in (self.evaluator.progressed, state.loading_changed, self._passing.timeout):
+        self.evaluator.exported.connect(lambda path: self.announced.emit(f"Saved {path.name}"))
+        for signal in (self.evaluator.progressed, state.loading_changed):
             signal.connect(self._refresh)
         self._refresh()
         # Until the user has asked for something else, the panel opens on the samples' results.
@@ -67,11 +64,8 @@ class EvaluatePanel(QWidget):
         self.evaluator.start(self.form.request)
         QTimer.singleShot(1, self, self._add_results)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(local_files(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.form.choose_corpus(*local_files(event.mimeData()))
+    def take_files(self, *names: str) -> None:
+        self.form.choose_corpus(*names)
         self._start_if_idle()
 
     def _start_if_idle(self) -> None:
@@ -128,8 +122,6 @@ class EvaluatePanel(QWidget):
             return "Tracing the sentence…"
         if evaluator.is_exporting:
             return "Exporting…"
-        if self._passing.isActive():
-            return f"Saved {self._saved}"
         if step := evaluator.step:
             return f"{step.activity}…" + f" {step.done:,} of {step.total:,}" * bool(step.total)
         if evaluator.summary:
@@ -137,36 +129,18 @@ class EvaluatePanel(QWidget):
         return ""
 
     def _show_error(self, error: BalmError) -> None:
-        if isinstance(error, EncodingError):
-            self.banner.say(str(error), "Choose the encoding…", self._choose_encoding)
-        elif is_about_reading(error):
-            self.banner.say(str(error), "Options…", self._choose_options)
-        else:
-            self.banner.say(str(error))
+        self.banner.say(str(error), remedy_for(error, self, self._use_encoding, self._choose_options))
 
-    def _choose_encoding(self) -> None:
-        if encoding := ask_encoding(self):
-            self.form.edit(reading=replace(self.form.request.reading, encoding=encoding))
-            self._start_if_idle()
+    def _use_encoding(self, encoding: str) -> None:
+        self.form.edit(reading=replace(self.form.request.reading, encoding=encoding))
+        self._start_if_idle()
 
     def _choose_options(self) -> None:
         if self.form.ask_options():
             self._start_if_idle()
 
     def _ask_export(self) -> None:
-        suggestion = Path(self._state.text("evaluate/folder")) / "evaluation"
-        name, kind = QFileDialog.getSaveFileName(self, "Export", str(suggestion), ";;".join(_FILTERS))
-        if not name or self.evaluator.summary is None:
-            return
-        path = Path(name)
-        if path.suffix.lower() not in FORMATS:
-            path = Path(name + _FILTERS.get(kind, ".html"))
-            if path.exists() and not Question(self, f"{path.name} exists already.", "Replace").ask():
-                return
-        self._state.settings.setValue("evaluate/folder", str(path.parent))
-        self.evaluator.export(path)
-
-    def _show_saved(self, path: Path) -> None:
-        self._saved = path.name
-        self._passing.start()
-        self._refresh()
+        path = ask_path(self, "Export", Path(self._state.text(FOLDER)) / "evaluation", _FILTERS)
+        if path and self.evaluator.summary:
+            self._state.settings.setValue(FOLDER, str(path.parent))
+            self.evaluator.export(path)

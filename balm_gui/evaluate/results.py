@@ -69,6 +69,7 @@ class Results(QWidget):
         """A call that changes nothing would make Qt forget that the bar is due to be laid out again."""
         if self._tabs.isTabVisible(index) != is_shown:
             self._tabs.setTabVisible(index, is_shown)
+            self._tabs.updateGeometry()  # Qt does not tell the layout, and a new tab would be cut off.
 
     def _show_sentences(self, group: Group, verdict: str) -> None:
         self.sentences.show_only(group, verdict)

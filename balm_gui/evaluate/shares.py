@@ -11,7 +11,7 @@ from balm_core.evaluation.blame import TITLES
 from balm_core.evaluation.records import Group
 from balm_core.evaluation.selection import ERRORS
 from balm_gui.theme import Theme
-from balm_gui.translate.sentences import Index
+from balm_gui.widgets.sentences import Index
 
 _VERDICTS: tuple[Verdict, ...] = (*STAGES, "inconclusive")
 _HEADERS = ("", "Sentences", "Errors", *map(str.capitalize, _VERDICTS))

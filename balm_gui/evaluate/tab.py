@@ -27,6 +27,7 @@ class EvaluateTab(LazyTab["EvaluatePanel"]):
         def make() -> EvaluatePanel:
             panel = EvaluatePanel(self._state, self._theme)
             panel.evaluator.traced.connect(self.debug_requested)
+            panel.announced.connect(self.announced)
             return panel
 
         return make

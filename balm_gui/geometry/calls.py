@@ -1,7 +1,5 @@
 """What the panel's measuring process does. No Qt."""
 
-import os
-import sys
 import threading
 from typing import NamedTuple
 
@@ -11,6 +9,7 @@ from balm_core.corpora.corpus import Reading
 from balm_core.errors import BalmError, unforeseen
 from balm_core.evaluation.records import SAMPLES
 from balm_core.geometry.records import Geometry, Part, Source, Unit
+from balm_gui import service
 
 REPORT_EVERY = 0.15  # seconds
 
@@ -92,8 +91,7 @@ _running: dict[Task, _Measuring] = {}
 def advance(task: Task) -> Step | Geometry | Failure:
     """Begin the task unless it has begun, and say after a moment where it stands."""
     if task not in _running:
-        if sys.platform != "win32":
-            os.nice(max(0, 5 - os.nice(0)))  # Translating comes first.
+        service.give_way()
         _running[task] = _Measuring(task)
         _running[task].start()
     _running[task].join(REPORT_EVERY)

@@ -1,19 +1,13 @@
 """Choosing what to measure on: the corpus, how much of it, and by words or by pieces."""
 
-from functools import partial
-from pathlib import Path
-
 from msgspec.structs import replace
-from PySide6.QtWidgets import QFileDialog, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
-from balm_core.corpora.corpus import Reading
-from balm_core.corpora.public import NAMES
-from balm_core.evaluation.records import SAMPLES
 from balm_gui.geometry.study import Study
 from balm_gui.state import State
-from balm_gui.widgets.basics import Choices, MenuPicker, action, button, row, tooltip
-from balm_gui.widgets.dialogs import ask_encoding
-from balm_gui.widgets.reading import ReadingDialog
+from balm_gui.widgets.basics import Choices, action, button, row, tooltip
+from balm_gui.widgets.corpus import CorpusPicker
+from balm_gui.widgets.reading import ReadingDialog, for_another_corpus
 
 FOLDER = "geometry/folder"  # the setting
 _AMOUNTS = (500, 5000, 50_000, 0)
@@ -27,8 +21,8 @@ _UNITS = (
 class Form(QWidget):
     def __init__(self, study: Study, state: State) -> None:
         super().__init__()
-        self._study, self._state = study, state
-        self.corpus = MenuPicker("Corpus", self._offer_corpora)
+        self._study = study
+        self.corpus = CorpusPicker(state, FOLDER, self.choose_corpus)
         self.amount, self.unit = Choices("How many sentences"), Choices("Unit")
         for most in dict.fromkeys((*_AMOUNTS, study.text.most)):
             self.amount.addItem(f"Up to {most:,} sentences" if most else "All sentences", most)
@@ -54,9 +48,8 @@ class Form(QWidget):
         self._show()
 
     def choose_corpus(self, *names: str) -> None:
-        """The last corpus's encoding and columns say nothing about this one."""
         text = self._study.text
-        reading = text.reading if names == text.corpus else Reading(data_folder=text.reading.data_folder)
+        reading = text.reading if names == text.corpus else for_another_corpus(text.reading)
         self._study.set_text(replace(text, corpus=names, reading=reading))
 
     def ask_options(self) -> None:
@@ -64,29 +57,14 @@ class Form(QWidget):
         if reading := dialog.ask_reading():
             self._study.set_text(replace(self._study.text, reading=reading))
 
-    def ask_encoding(self) -> None:
-        if encoding := ask_encoding(self):
-            text = self._study.text
-            self._study.set_text(replace(text, reading=replace(text.reading, encoding=encoding)))
+    def use_encoding(self, encoding: str) -> None:
+        text = self._study.text
+        self._study.set_text(replace(text, reading=replace(text.reading, encoding=encoding)))
 
     def _set_amount(self) -> None:
         self._study.set_text(replace(self._study.text, most=self.amount.currentData()))
 
     def _show(self) -> None:
-        names = self._study.text.corpus
-        self.corpus.set_label("Corpus: " + ", ".join(Path(name).name for name in names))
-        self.corpus.setToolTip(tooltip(*names[:20]))
+        self.corpus.show_names(self._study.text.corpus)
         self.start.setText("Stop" if self._study.current else "Measure")
         self.start.setEnabled(any(own.is_shown for own in self._study.members))
-
-    def _offer_corpora(self, menu: QMenu) -> None:
-        menu.addAction("Open files…", self._browse)
-        menu.addSeparator()
-        for name, about in ({SAMPLES: "Sentences that ship with BALM"} | NAMES).items():
-            menu.addAction(f"{name}\t{about}", partial(self.choose_corpus, name))
-
-    def _browse(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Open a corpus", self._state.text(FOLDER))
-        if names:
-            self._state.settings.setValue(FOLDER, str(Path(names[0]).parent))
-            self.choose_corpus(*names)

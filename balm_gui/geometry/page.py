@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from balm_core.geometry.records import Geometry, Measure
 from balm_core.geometry.tables import Chosen
 from balm_gui.theme import Theme
-from balm_gui.train.series import short, ticks
 from balm_gui.widgets.basics import tooltip
 from balm_gui.widgets.plots import Graph, Style
+from balm_gui.widgets.ticks import short, ticks
 
 NAMES: dict[Measure, str] = {"avg_sim": "AvgSim", "self_sim": "SelfSim", "intra_sim": "IntraSim"}
 

@@ -2,34 +2,35 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QProgressBar
 
 from balm_core.errors import BalmError
-from balm_core.text.files import EncodingError, write_text
+from balm_core.text.files import write_text
 from balm_gui.geometry.form import FOLDER, Form
 from balm_gui.geometry.roster import Roster
 from balm_gui.geometry.study import Study
 from balm_gui.geometry.views import Views
 from balm_gui.state import State
 from balm_gui.theme import Theme
-from balm_gui.train.fields import local_files
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, button, column, order_tabs, row, tooltip
+from balm_gui.widgets.corpus import FileDrop
 from balm_gui.widgets.dialogs import ask_path
 from balm_gui.widgets.plots import PICTURES, save_picture
-from balm_gui.widgets.reading import is_about_reading
-from balm_gui.widgets.status import MESSAGE_TIME
+from balm_gui.widgets.reading import remedy_for
 
 _FORMATS = PICTURES | {"The numbers, for a spreadsheet (*.csv)": ".csv"}
 ROSTER_WIDTHS = 210, 320  # pixels
 BAR_STEPS = 1000
 
 
-class GeometryPanel(QWidget):
+class GeometryPanel(FileDrop):
+    announced = Signal(str)
+
     def __init__(self, state: State, theme: Theme) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
         self._state, self._theme = state, theme
         self.study = study = Study(state, self)
         self.form, self.banner = Form(study, state), Banner(theme)
@@ -37,13 +38,11 @@ class GeometryPanel(QWidget):
         self.status, self.bar = Line(), QProgressBar(textVisible=False)
         self.bar.setFixedWidth(100)
         self.export_action = action(self, "Export this view…", self._ask_export, short="Export")
-        theme.give_icon(self.export_action, "save")
-        self._saved = ""
-        self._passing = QTimer(self, singleShot=True, interval=MESSAGE_TIME)
+        theme.give_icon(self.export_action, "export")
         self._lay_out()
         study.failed.connect(self._show_error)
         study.edited.connect(self.banner.hide)
-        for signal in (study.progressed, self.views.drawn, self._passing.timeout):
+        for signal in (study.progressed, self.views.drawn):
             signal.connect(self._refresh)
         self._refresh()
         # What the user has set up may take long or download, so it waits to be asked for.
@@ -59,19 +58,14 @@ class GeometryPanel(QWidget):
             write_text(path, self.views.page.csv())
         else:
             save_picture(self.views.page.picture, path, self._theme.colors.card)
-        self._saved = path.name
-        self._passing.start()
-        self._refresh()
+        self.announced.emit(f"Saved {path.name}")
 
     def shut_down(self) -> None:
         self.study.close()
         self.views.shut_down()
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(local_files(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.form.choose_corpus(*local_files(event.mimeData()))
+    def take_files(self, *names: str) -> None:
+        self.form.choose_corpus(*names)
 
     def resizeEvent(self, _: QResizeEvent) -> None:
         self.roster.setFixedWidth(min(max(self.width() // 4, ROSTER_WIDTHS[0]), ROSTER_WIDTHS[1]))
@@ -92,9 +86,7 @@ class GeometryPanel(QWidget):
     def _refresh(self) -> None:
         study, page = self.study, self.views.page
         activity, done, total = study.step
-        if self._passing.isActive():
-            text = f"Saved {self._saved}"
-        elif study.current:
+        if study.current:
             text = f"{done / total:.0%} {activity}…" if total else f"{activity}…"
         else:
             text = next((found.extent for _, found in study.shown()), "")
@@ -106,12 +98,7 @@ class GeometryPanel(QWidget):
         self.export_action.setEnabled(page is not None and page.is_ready)
 
     def _show_error(self, error: BalmError) -> None:
-        if isinstance(error, EncodingError):
-            self.banner.say(str(error), "Choose the encoding…", self.form.ask_encoding)
-        elif is_about_reading(error):
-            self.banner.say(str(error), "Options…", self.form.ask_options)
-        else:
-            self.banner.say(str(error))
+        self.banner.say(str(error), remedy_for(error, self, self.form.use_encoding, self.form.ask_options))
 
     def _ask_export(self) -> None:
         assert self.views.page

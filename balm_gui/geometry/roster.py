@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, 
 
 from balm_core.errors import BalmError
 from balm_core.evaluation.records import STARTER
+from balm_core.evaluation.words import counted
 from balm_core.geometry.lineage import languages_of, title_of
 from balm_gui.geometry.adding import AddDialog
 from balm_gui.geometry.calls import Entry
@@ -98,7 +99,7 @@ class Roster(Card):
     def _status(self, member: Member) -> str:
         if found := self._study.result(member):
             layers = sum(not own.is_projection for own in found.layers) - 1
-            return f"{layers} layer{'s' * (layers != 1)}" + ", with a note" * bool(found.notes)
+            return counted(layers, "layer") + ", with a note" * bool(found.notes)
         if member.failure:
             return "Cannot read this text" if member.failure.is_of_text else "Failed"
         if member is self._study.current:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import msgspec
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from balm_core.errors import BalmError
 from balm_core.evaluation.records import STARTER
@@ -19,7 +19,6 @@ from balm_gui.widgets.plots import STYLES
 from balm_gui.worker import Errand
 
 _REMEMBERED = "geometry/setup"
-LINGER = 120_000  # milliseconds for which an idle process keeps torch loaded
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -60,8 +59,6 @@ class Study(QObject):
         self.step = Step("")
         self._results: dict[tuple[Entry, Unit], Geometry] = {}
         self._errand: Errand | None = None
-        self._lingering = QTimer(self, singleShot=True, interval=LINGER)
-        self._lingering.timeout.connect(self._end_process)
         self._enlist(setup.entries[:STYLES])
 
     def result(self, member: Member) -> Geometry | None:
@@ -154,16 +151,13 @@ class Study(QObject):
         waiting = (own for own in self.members if own.is_shown and not (own.failure or self.result(own)))
         self.current, self.step = next(waiting, None), Step("Starting")
         if self.current:
-            self._lingering.stop()
             choice = self._state.choice
             precision = "float32" if choice.precision == "float32" else "auto"
             self._ask(Task(self.current.entry, self.text, self.unit, choice.device, precision))
-        else:
-            self._lingering.start()
         self.progressed.emit()
 
     def _ask(self, task: Task) -> None:
-        self._errand = self._errand or Errand(self)
+        self._errand = self._errand or Errand(self, frees_memory=True)
         self._errand.job = self._errand.submit(
             calls.advance,
             task,
@@ -189,7 +183,6 @@ class Study(QObject):
             self.failed.emit(answer.error)
 
     def _end_process(self) -> None:
-        self._lingering.stop()
         if self._errand:
             self._errand.end()
             self._errand = None

@@ -1,7 +1,6 @@
 """The Geometry tab as the window knows it."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from balm_gui.widgets.lazy import LazyTab
@@ -20,4 +19,10 @@ class GeometryTab(LazyTab["GeometryPanel"]):
     def _build(self) -> Callable[[], GeometryPanel]:
         with smooth_plot_imports():
             from balm_gui.geometry.panel import GeometryPanel
-        return partial(GeometryPanel, self._state, self._theme)
+
+        def make() -> GeometryPanel:
+            panel = GeometryPanel(self._state, self._theme)
+            panel.announced.connect(self.announced)
+            return panel
+
+        return make

@@ -101,7 +101,7 @@ class MapPage(Page):
     def __init__(self, theme: Theme) -> None:
         super().__init__(theme)
         self.points: list[Points] = []  # for each series, once the map is laid out
-        self.worker, self._labels = Worker(self), _Labels()
+        self.worker, self._labels = Worker(self, frees_memory=True), _Labels()
         self._job: Job | None = None
         self._asked: list[NDArray[np.float16]] = []
         self._settling = QTimer(self, singleShot=True, interval=SETTLING)

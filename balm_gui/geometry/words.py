@@ -12,8 +12,8 @@ from balm_core.geometry.tables import words_csv
 from balm_gui.geometry.legend import swatch
 from balm_gui.geometry.page import Page, Series, figure
 from balm_gui.theme import Theme
-from balm_gui.translate.sentences import Index
 from balm_gui.widgets.basics import Line, column, paragraph, tooltip
+from balm_gui.widgets.sentences import Index
 from balm_gui.widgets.slices import smooth_imports
 
 _MEANING = (

@@ -1,7 +1,5 @@
 """What the panel's own process does. It holds one atlas. No Qt."""
 
-import os
-import sys
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -92,8 +90,7 @@ def _atlas() -> Atlas:
 
 def _model(loaded: Loaded) -> Model:
     """The weights that the window has open, which its folder may have held before or no longer."""
-    if sys.platform != "win32":
-        os.nice(max(0, 5 - os.nice(0)))  # Translating comes first.
+    service.give_way()
     is_other = service.model_for(loaded.choice).manifest != loaded.manifest
     if is_other and service.load(loaded.choice).manifest != loaded.manifest:
         raise BalmError("The model's folder has changed since it was opened; open it again.")

@@ -1,24 +1,23 @@
 """The panel's questions about files: which corpus to map, how to read it, and where to export."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from balm_core.corpora.corpus import Reading
-from balm_core.corpora.public import NAMES
 from balm_core.errors import BalmError
-from balm_core.evaluation.records import SAMPLES
 from balm_core.maps.records import Request, Rows
-from balm_core.text.files import EncodingError
 from balm_gui.maps.mapper import Mapper
-from balm_gui.widgets.dialogs import ask_encoding, ask_path
+from balm_gui.widgets.banner import Remedy
+from balm_gui.widgets.basics import action
+from balm_gui.widgets.corpus import CorpusPicker
+from balm_gui.widgets.dialogs import ask_path
 from balm_gui.widgets.plots import PICTURES, save_picture
-from balm_gui.widgets.reading import ReadingDialog, is_about_reading
+from balm_gui.widgets.reading import ReadingDialog, remedy_for
 
 _FOLDER, _DATA_FOLDER = "maps/folder", "maps/data_folder"
 _TABLES = {"Sentences with their coordinates (*.csv)": ".csv", "A corpus, as JSON Lines (*.jsonl)": ".jsonl"}
@@ -33,24 +32,19 @@ class Files(QObject):
         self._mapper, self._state, self._parent = mapper, mapper.state, parent
         mapper.exported.connect(self.saved)
 
-    def fill(self, menu: QMenu) -> None:
-        menu.addAction("Open files…", self._browse)
-        menu.addAction("How to read them…", self._ask_reading)
-        menu.addSeparator()
-        for name, about in {SAMPLES: "Sentences that ship with BALM", **NAMES}.items():
-            menu.addAction(f"{name}\t{about}", partial(self.open, name))
+    def picker(self) -> CorpusPicker:
+        made = CorpusPicker(self._state, _FOLDER, self.open)
+        made.addAction(action(made, "How to read them…", self._ask_reading))
+        return made
 
     def open(self, *names: str) -> None:
         reading = Reading(data_folder=self._state.text(_DATA_FOLDER))
         self._mapper.open(Request(names, self._mapper.request.reverse, reading))
 
-    def remedy(self, error: BalmError) -> tuple[str, Callable[[], object]]:
+    def remedy(self, error: BalmError) -> Remedy:
         """What to offer when a map could not be made."""
-        if isinstance(error, EncodingError):
-            return "Choose the encoding…", self._ask_encoding
-        if is_about_reading(error):
-            return "How to read it…", self._ask_reading
-        return "Map again", lambda: self._mapper.open(self._mapper.request)
+        again = Remedy("Map again", lambda: self._mapper.open(self._mapper.request))
+        return remedy_for(error, self._parent, self._use_encoding, self._ask_reading) or again
 
     def export_picture(self, widget: QWidget, background: str) -> None:
         if path := self._ask_path("thought-spaces", PICTURES):
@@ -69,11 +63,7 @@ class Files(QObject):
             self._mapper.export(np.arange(chart.size) if rows is None else rows, path)
 
     def _ask_path(self, name: str, formats: Mapping[str, str]) -> Path | None:
-        try:
-            path = ask_path(self._parent, "Export", Path(self._state.text(_FOLDER)) / name, formats)
-        except BalmError as error:
-            self.failed.emit(error)
-            return None
+        path = ask_path(self._parent, "Export", Path(self._state.text(_FOLDER)) / name, formats)
         if path and path.resolve() in (Path(own).resolve() for own in self._mapper.request.corpus):
             self.failed.emit(BalmError(f"{path} is the corpus on the map; export under another name."))
             return None
@@ -81,18 +71,11 @@ class Files(QObject):
             self._state.settings.setValue(_FOLDER, str(path.parent))
         return path
 
-    def _browse(self) -> None:
-        title = "Open sentence pairs, two aligned files, or text in one language"
-        if names := QFileDialog.getOpenFileNames(self._parent, title, self._state.text(_FOLDER))[0]:
-            self._state.settings.setValue(_FOLDER, str(Path(names[0]).parent))
-            self.open(*names)
-
     def _read_as(self, reading: Reading) -> None:
         self._mapper.open(replace(self._mapper.request, reading=reading))
 
-    def _ask_encoding(self) -> None:
-        if encoding := ask_encoding(self._parent):
-            self._read_as(replace(self._mapper.request.reading, encoding=encoding))
+    def _use_encoding(self, encoding: str) -> None:
+        self._read_as(replace(self._mapper.request.reading, encoding=encoding))
 
     def _ask_reading(self) -> None:
         reading = replace(self._mapper.request.reading, data_folder=self._state.text(_DATA_FOLDER))

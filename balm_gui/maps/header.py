@@ -1,10 +1,8 @@
 """The panel's first row: the corpus, its direction, the views, what is going on, and Export."""
 
-from pathlib import Path
-
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QTabBar, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu, QProgressBar, QTabBar, QWidget
 
 from balm_core.evaluation.words import counted
 from balm_gui.maps.files import Files
@@ -14,18 +12,13 @@ from balm_gui.widgets.basics import Line, action, button, menu_button, row, tool
 from balm_gui.widgets.status import PATIENCE
 
 SPACES, JOINT, TRAINING = range(3)  # the views
-WIDEST = 90  # pixels for the corpus's name
 
 
 class Header(QWidget):
     def __init__(self, mapper: Mapper, files: Files, theme: Theme) -> None:
         super().__init__()
         self._mapper = mapper
-        self.corpus, self.exports = QPushButton(), QMenu(self)
-        self.corpus.setProperty("role", "menu")
-        self.corpus.setAccessibleDescription("Corpus")
-        self.corpus.setMenu(menu := QMenu(self.corpus))
-        files.fill(menu)
+        self.corpus, self.exports = files.picker(), QMenu(self)
         self.swap_action = action(self, "Swap the direction", self._swap)
         theme.give_icon(self.swap_action, "swap")
         self.views = QTabBar(drawBase=False, usesScrollButtons=False)
@@ -62,10 +55,7 @@ class Header(QWidget):
     def _refresh(self, *_: object) -> None:
         mapper = self._mapper
         chart, request, steps = mapper.chart, mapper.request, mapper.caller.steps
-        names = ", ".join(Path(name).name for name in request.corpus[:20])
-        name = self.fontMetrics().elidedText(names, Qt.TextElideMode.ElideMiddle, WIDEST)
-        self.corpus.setText("Corpus: " + name.replace("&", "&&"))
-        self.corpus.setToolTip(tooltip(*request.corpus[:20]))
+        self.corpus.show_names(request.corpus)
         if model := mapper.state.model:
             codes = model.manifest.config.direction(chart.reverse if chart else request.reverse)
             self.swap_action.setIconText(" → ".join(codes))

@@ -92,7 +92,7 @@ class Mapper(QObject):
     def close(self) -> None:
         """An export that has begun is finished first."""
         self.is_wanted = False
-        while self.caller.is_asking(EXPORT) and self.caller.worker.process.waitForReadyRead():
+        while self.caller.is_asking(EXPORT) and self.caller.worker.process.waitForReadyRead(-1):
             pass
         self._clear(None)
         for errand in self.findChildren(Errand):

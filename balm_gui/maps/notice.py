@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from balm_gui.widgets.banner import Remedy
 from balm_gui.widgets.basics import column, paragraph, row
 
 
@@ -20,10 +21,9 @@ class Notice(QWidget):
         layout.setContentsMargins(60, 0, 60, 0)
         self.setLayout(layout)
 
-    def say(self, message: str, offer: tuple[str, Callable[[], object]] | None = None) -> None:
-        """`offer` is a button's text, and what it calls."""
+    def say(self, message: str, remedy: Remedy | None = None) -> None:
         self.message.setText(message)
-        self.remedy.setVisible(offer is not None)
-        if offer:
-            self.remedy.setText(offer[0])
-            self._remedy = offer[1]
+        self.remedy.setVisible(remedy is not None)
+        if remedy:
+            self.remedy.setText(remedy.text)
+            self._remedy = remedy.apply

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from balm_core.errors import BalmError
@@ -17,16 +17,16 @@ from balm_gui.maps.replay import Replay
 from balm_gui.maps.spaces import Spaces
 from balm_gui.state import State
 from balm_gui.theme import Theme
-from balm_gui.train.fields import local_files
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import action, column
+from balm_gui.widgets.corpus import FileDrop
 from balm_gui.worker import Worker
 from trainers.options import parse_settings
 
 
-class MapsPanel(QWidget):
+class MapsPanel(FileDrop):
     announced = Signal(str)
     debug_requested = Signal(object, bool, int)  # a Case; whether it is in reverse; the beam
     finetune_requested = Signal(str, bool)  # a corpus; whether it is for the model's reverse
@@ -41,7 +41,7 @@ class MapsPanel(QWidget):
         breathe: Callable[[], None],
     ) -> None:
         """`breathe` lets the event loop run. Making all parts in one go would be a stall."""
-        super().__init__(acceptDrops=True)
+        super().__init__()
         self._state, self._theme, self._banner, self._runs = state, theme, banner, runs
         self.mapper = Mapper(state, worker, self)
         self.focus, self.files = Focus(self.mapper), Files(self.mapper, self)
@@ -90,11 +90,8 @@ class MapsPanel(QWidget):
         elif self.mapper.caller.steps:
             self.mapper.stop()
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(local_files(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(*local_files(event.mimeData()))
+    def take_files(self, *names: str) -> None:
+        self.files.open(*names)
         self._leave_training()
 
     def _connect(self) -> None:

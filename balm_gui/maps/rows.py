@@ -11,8 +11,8 @@ from balm_core.maps.records import SOURCE
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper
 from balm_gui.theme import Theme
-from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
 from balm_gui.widgets.basics import Choices, blank_when_idle
+from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable
 
 
 class RowList(SentenceTable):

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 
 class MapsTab(LazyTab["MapsPanel"]):
-    announced = Signal(str)
     debug_requested = Signal(object, bool, int)  # a Case; whether it is in reverse; the beam
 
     def __init__(

@@ -14,7 +14,7 @@ from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, History
 from balm_gui.train.plot import Plot, Shown, View
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
-from balm_gui.widgets.basics import action, button, label, menu_button, paragraph, row, slider
+from balm_gui.widgets.basics import action, button, label, literal, menu_button, paragraph, row, slider
 from balm_gui.widgets.plots import HUES
 
 MOST_OFFERED = 30  # runs in the Compare menu
@@ -53,7 +53,7 @@ class Curves(QWidget):
             color = next(own for own in HUES if own not in {o.color for o in self.overlays.values()})
             history = History(watched, self)
             history.changed.connect(self.refresh)
-            self.overlays[watched] = Shown(_name(watched), color, history)
+            self.overlays[watched] = Shown(words.dated(watched.run), color, history)
         else:
             self.overlays.pop(watched).history.close()
         self.refresh()
@@ -182,7 +182,7 @@ class Curves(QWidget):
         others = [own for own in self._runs.all if self.history and own is not self.history.watched]
         for place, watched in enumerate(others):
             if place < MOST_OFFERED or watched in self.overlays:
-                entry = self.compare_menu.addAction(_name(watched).replace("&", "&&").replace("\t", " "))
+                entry = self.compare_menu.addAction(literal(words.dated(watched.run)).replace("\t", " "))
                 entry.setCheckable(True)
                 entry.setChecked(watched in self.overlays)
                 entry.setEnabled(entry.isChecked() or len(self.overlays) < len(HUES))
@@ -193,7 +193,7 @@ class Curves(QWidget):
     def _offer_plots(self) -> None:
         self.plots_menu.clear()
         for title in self._titles() or (VALIDATION_LOSS, BLEU, RATE):
-            entry = self.plots_menu.addAction(title.replace("&", "&&"))
+            entry = self.plots_menu.addAction(literal(title))
             entry.setCheckable(True)
             entry.setChecked(title not in self._hidden)
             entry.toggled.connect(lambda is_on, title=title: self.show_plot(title, is_on))
@@ -201,7 +201,3 @@ class Curves(QWidget):
     def _drop_deleted(self) -> None:
         for watched in self.overlays.keys() - set(self._runs.all):
             self.compare(watched, False)
-
-
-def _name(watched: Watched) -> str:
-    return f"{words.title(watched.run)[:50]}, {words.begun(watched.run)}"

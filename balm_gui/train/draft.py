@@ -25,7 +25,7 @@ class Draft(QObject):
         self.settings: AnySettings | None = None
         self.fault: BalmError | None = None  # in the values, or else in the data
         self.checked: Checked | None = None  # while `is_checking`, of earlier values
-        self.worker = Worker(self)
+        self.worker = Worker(self, frees_memory=True)
         self._state = state
         # By name and kind: recipes share a value only where it means the same to both.
         self._values: dict[tuple[str, str], Any] = {}

@@ -4,8 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QSignalBlocker, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QFileDialog,
@@ -24,15 +23,12 @@ from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.draft import Draft
 from balm_gui.train.words import corpus_name
-from balm_gui.widgets.basics import Choices, Line, action, button, row, tooltip
+from balm_gui.widgets.basics import Choices, Line, action, button, literal, row, tooltip
+from balm_gui.widgets.corpus import FileDrop, ask_files
 from balm_gui.widgets.pickers import fill_models, picked_model
 from trainers.options import Option
 
 MOST_NAMES = 8  # shown one by one
-
-
-def local_files(data: QMimeData) -> list[str]:
-    return [str(Path(url.toLocalFile())) for url in data.urls() if url.isLocalFile()]
 
 
 class Field(QWidget):
@@ -162,13 +158,12 @@ class Model(Field):
         self.refresh()
 
 
-class Corpora(Field):
+class Corpora(Field, FileDrop):
     """Files and named corpora, in the order given."""
 
     def _build(self) -> list[QWidget | None]:
         self._rows: list[QWidget] = []
         self._names: tuple[str, ...] = ()
-        self.setAcceptDrops(True)
         self.browse, self.named = QPushButton("Add files…"), QPushButton("By name")
         self.browse.clicked.connect(self._browse)
         menu = QMenu(self.named)
@@ -177,22 +172,17 @@ class Corpora(Field):
         self.named.setMenu(menu)
         return [self.browse, self.named, None]
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(local_files(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._draft.add(local_files(event.mimeData()), self.option)
+    def take_files(self, *names: str) -> None:
+        self._draft.add(list(names), self.option)
 
     def _offer(self, menu: QMenu) -> None:
         menu.clear()
         corrections = sorted(map(str, paths.corrections().absolute().glob("*.jsonl")))
         for name, about in (dict.fromkeys(corrections, "from the Translate panel") | NAMES).items():
-            menu.addAction(f"{corpus_name(name)}\t{about}", partial(self._draft.add, [name], self.option))
+            menu.addAction(f"{literal(corpus_name(name))}\t{about}", partial(self.take_files, name))
 
     def _browse(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, self.option.title, self._state.text("train/folder"))
-        if names:
-            self._state.settings.setValue("train/folder", str(Path(names[0]).parent))
+        if names := ask_files(self, self.option.title, self._state, "train/folder"):
             self._draft.add(names, self.option)
 
     def _show(self, value: Any) -> None:

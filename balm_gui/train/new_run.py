@@ -1,28 +1,27 @@
 """The page for a new run: settings and data, and below them the estimate, the command and Start."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.command import Command
 from balm_gui.train.draft import Draft
-from balm_gui.train.fields import local_files
 from balm_gui.train.form import Form
 from balm_gui.train.preview import DataCard
 from balm_gui.train.runs import Runs
 from balm_gui.widgets.basics import Card, paragraph, set_role
+from balm_gui.widgets.corpus import FileDrop
 from balm_gui.widgets.dialogs import Question
 
 FORM_WIDTH = 58  # average characters
 
 
-class NewRun(QWidget):
+class NewRun(FileDrop):
     def __init__(self, draft: Draft, runs: Runs, state: State, theme: Theme) -> None:
         super().__init__()
         self._draft, self._runs = draft, runs
-        self.setAcceptDrops(True)
         self.form, self.data = Form(draft, state, theme), DataCard(draft, theme)
         content = QWidget()
         self._column, self._sides = QVBoxLayout(content), QHBoxLayout()
@@ -73,11 +72,8 @@ class NewRun(QWidget):
     def showEvent(self, _: QShowEvent) -> None:
         self._draft.recheck()
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(bool(local_files(event.mimeData())))
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._draft.add(local_files(event.mimeData()))
+    def take_files(self, *names: str) -> None:
+        self._draft.add(list(names))
 
     def _refresh(self) -> None:
         draft, role = self._draft, ""

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSignalBlocker
 
 from balm_gui.theme import Theme
 from balm_gui.train.history import History
-from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
 from balm_gui.widgets.basics import Card, blank_when_idle, label, slider
+from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable
 from trainers.events import Pinned, Validation
 
 

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from balm_gui.theme import Colors
 from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, History
-from balm_gui.train.series import Points, Series, log_ticks, short, ticks
+from balm_gui.train.series import Points, Series
 from balm_gui.widgets.basics import Line, label, row, tooltip
 from balm_gui.widgets.plots import OVERHANG, Graph
+from balm_gui.widgets.ticks import log_ticks, short, ticks
 
 MOST_MARKS = 40  # a line of fewer points shows each of them
 WIDEST_MEAN = 0.1  # of a curve's points, to either side

@@ -6,9 +6,10 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
+from balm_core.evaluation.words import counted
 from balm_gui.theme import Theme
-from balm_gui.translate.sentences import Cell, Sentences, SentenceTable
 from balm_gui.widgets.basics import Choices, Line, row, tooltip
+from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable
 from trainers.report import MARGIN, OUTCOMES, Change, Comparison, Outcome, Report
 
 LOSS = 1.0  # points of BLEU or chrF, from which a fall is called out
@@ -177,7 +178,7 @@ class ReportView(QWidget):
             if change.outcome == outcome
         ]
         self.sentences.show(rows)
-        self.total.setText(f"{len(rows):,} sentence{'s' * (len(rows) != 1)}")
+        self.total.setText(counted(len(rows), "sentence"))
         self._arrange_columns()
         self.table.scrollToTop()
 

@@ -1,6 +1,6 @@
 """The list of runs, each with its true status."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
     QListWidget,
@@ -16,8 +16,7 @@ from balm_gui.train import words
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.basics import Card, action, button, paragraph, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
+from balm_gui.widgets.sentences import Index
 
 
 class RunList(Card):

@@ -32,7 +32,7 @@ class Runs(QObject):
         self.unreadable: dict[Path, str] = {}
         self.starting = 0  # runs whose folder is being made
         # Writing and deleting wait for the disk, which a checkpoint keeps busy for seconds.
-        self.worker = Worker(self)
+        self.worker = Worker(self, frees_memory=True)
         self._watched: dict[Path, Watched] = {}
         self._unseen: list[Path] = []
         self._is_relisted = False

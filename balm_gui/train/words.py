@@ -37,6 +37,11 @@ def title(run: Run) -> str:
     return f"{recipe_name(run.settings.recipe)}: {corpus_names(run)}"
 
 
+def dated(run: Run) -> str:
+    """Among other runs, in a menu or a legend."""
+    return f"{title(run)[:50]}, {begun(run)}"
+
+
 def model_name(run: Run) -> str:
     """A suggestion: what it learnt from, and on which day."""
     first = next(map(corpus_name, run.settings.corpus), "").partition(".")[0].replace(":", " ")

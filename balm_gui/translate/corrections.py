@@ -7,11 +7,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from balm_core.corrections import Correction
+from balm_core.evaluation.words import counted
 from balm_gui.theme import Theme
 from balm_gui.translate.book import Book
 from balm_gui.translate.editor import Editor
 from balm_gui.translate.listing import CorrectionList
-from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.banner import Banner, Remedy
 from balm_gui.widgets.basics import Line, action, button, row
 from balm_gui.widgets.dialogs import Question
 
@@ -73,7 +74,7 @@ class CorrectionsBar(QWidget):
             return True
         count = sum(book.unsaved for book in failed)
         text = (
-            f"{failed[0].error}\n\nClosing now loses {count:,} change{'s' * (count != 1)} to your "
+            f"{failed[0].error}\n\nClosing now loses {counted(count, 'change')} to your "
             "corrections. The list of corrections can export them to another place."
         )
         return Question(self, text, "Close anyway").ask()
@@ -96,7 +97,7 @@ class CorrectionsBar(QWidget):
         self._banner.withdraw(book.sync)
         if book.error:
             held = " Your latest corrections are only in this window." * bool(book.unsaved)
-            self._banner.say(book.error + held, "Try again", book.sync)
+            self._banner.say(book.error + held, Remedy("Try again", book.sync))
         elif book.damage:
             self._banner.say(book.damage)
 
@@ -104,7 +105,7 @@ class CorrectionsBar(QWidget):
         book = self._editor.book
         count = len(book.pairs) if book else 0
         self.list_action.setEnabled(book is not None)
-        self.list_action.setIconText(f"{count:,} correction{'s' * (count != 1)}")
+        self.list_action.setIconText(counted(count, "correction"))
         self.finetune_action.setEnabled(count > 0)
         self.count.setVisible(count > 0)
         self.finetune.setVisible(count > 0)

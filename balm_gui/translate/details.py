@@ -7,13 +7,14 @@ from PySide6.QtGui import QIcon, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableWidget, QTableWidgetItem
 
 from balm_core.corrections import tidy
+from balm_core.evaluation.words import counted
 from balm_core.results import Sentence
 from balm_gui.theme import Theme
 from balm_gui.translate.editor import Editor
 from balm_gui.translate.marks import Marker
 from balm_gui.translate.risks import Opinion
-from balm_gui.translate.sentences import paint_hint, shortened
 from balm_gui.widgets.basics import Card, action, button, label, tooltip
+from balm_gui.widgets.sentences import paint_hint, shortened
 
 MOST_ROWS = 50
 
@@ -160,7 +161,7 @@ class Details(QSplitter):
     def _count_warnings(self) -> None:
         warned = self._editor.document.warned
         self.warning_action.setEnabled(warned > 0)
-        self.warning_action.setIconText(f"{warned:,} sentence{'s' * (warned != 1)} to check")
+        self.warning_action.setIconText(f"{counted(warned, 'sentence')} to check")
         self._warning_button.setVisible(warned > 0)
 
     def _show_sentence(self) -> None:

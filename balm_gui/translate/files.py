@@ -1,15 +1,16 @@
 """Opening a text file and saving its translation."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from balm_core.errors import BalmError
-from balm_core.text.files import EncodingError, read_text, write_text
+from balm_core.text.files import read_text, write_text
 from balm_gui.state import State
 from balm_gui.widgets.banner import Banner
-from balm_gui.widgets.dialogs import ask_encoding
+from balm_gui.widgets.dialogs import encoding_remedy
 from balm_gui.worker import Job
 
 _FILTERS = "Text files (*.txt *.text *.md *.TXT);;All files (*)"
@@ -41,10 +42,7 @@ class Files(QObject):
             self.opened.emit(text)
 
         def failed(error: BalmError) -> None:
-            if isinstance(error, EncodingError):
-                self._banner.say(str(error), "Choose the encoding…", lambda: self._ask_encoding(path))
-            else:
-                self._banner.say(str(error))
+            self._banner.say(str(error), encoding_remedy(error, self._widget, partial(self.open, path)))
 
         if self._job:
             self._job.cancel()
@@ -62,7 +60,3 @@ class Files(QObject):
             self._banner.say(str(error))
         else:
             self.saved.emit(Path(name).name)
-
-    def _ask_encoding(self, path: Path) -> None:
-        if encoding := ask_encoding(self._widget):
-            self.open(path, encoding)

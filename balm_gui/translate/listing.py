@@ -10,10 +10,10 @@ from balm_core.corrections import Changes, Correction, tidy
 from balm_core.errors import BalmError
 from balm_gui.theme import Theme
 from balm_gui.translate.book import Book
-from balm_gui.translate.sentences import Cell, Index, Sentences, SentenceTable
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Card, Line, action, button, row
 from balm_gui.widgets.dialogs import ask_path
+from balm_gui.widgets.sentences import Cell, Index, Sentences, SentenceTable
 
 _FORMATS = {"JSON Lines (*.jsonl)": ".jsonl", "Translation memory (*.tmx)": ".tmx"}
 _SOURCE, _TEXT, _WAS = range(3)

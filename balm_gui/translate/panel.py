@@ -1,14 +1,13 @@
 """The Translate panel: source on the left, translation on the right, the current sentence below."""
 
-import json
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QFontInfo, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QSplitter
 
-from balm_core import paths
 from balm_core.diagnosis.trace import Case
+from balm_gui import examples
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.translate.corrections import CorrectionsBar
@@ -21,7 +20,7 @@ from balm_gui.translate.panes import SourcePane
 from balm_gui.translate.places import Place
 from balm_gui.translate.risks import Risks
 from balm_gui.translate.target import TargetPane
-from balm_gui.widgets.banner import Banner
+from balm_gui.widgets.banner import Banner, Remedy
 from balm_gui.widgets.basics import Card, action, button, label
 
 TYPING_DELAY = 80  # milliseconds
@@ -65,6 +64,10 @@ class TranslatePanel(QSplitter):
     def may_close(self) -> bool:
         """Save a correction in progress. If that fails, the user decides."""
         return self.corrections.may_close()
+
+    def shut_down(self) -> None:
+        self._typing.stop()
+        self.risks.close()
 
     def set_beam(self, beam: int) -> None:
         self._state.settings.setValue("translate/beam", beam)
@@ -158,7 +161,7 @@ class TranslatePanel(QSplitter):
         )
         self.document.progressed.connect(self._update_actions)
         self.document.failed.connect(
-            lambda message: self._banner.say(message, "Try again", self.document.resume)
+            lambda message: self._banner.say(message, Remedy("Try again", self.document.resume))
         )
         self.marker.shaded.connect(self._legend.setVisible)
         self.files.opened.connect(self.source.set_text)
@@ -184,7 +187,7 @@ class TranslatePanel(QSplitter):
             pane.setAccessibleName(name)
         self.corrections.set_direction((source, target), names)
         self.source.setPlaceholderText(f"Type or paste {names[0]}")
-        self.source.set_examples(json.loads(paths.resource("examples.json").read_bytes()).get(source, []))
+        self.source.set_examples(examples.to_translate(source))
         self._update_actions()
 
     def _update_actions(self) -> None:
@@ -219,7 +222,7 @@ class TranslatePanel(QSplitter):
         self._offer_to_finish(f"Cancelled at {self.document.progress:.0%}.")
 
     def _offer_to_finish(self, message: str) -> None:
-        self._banner.say(message, "Translate the rest", self.document.resume)
+        self._banner.say(message, Remedy("Translate the rest", self.document.resume))
 
     def _whole_translation(self) -> str | None:
         """A part is never passed off as the whole."""

@@ -1,6 +1,7 @@
 """Where the window says what went wrong, without blocking."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
@@ -8,11 +9,18 @@ from balm_gui.theme import Theme
 from balm_gui.widgets.basics import action, button, paragraph, row
 
 
+class Remedy(NamedTuple):
+    """A button beside a message."""
+
+    text: str
+    apply: Callable[[], object]
+
+
 class Banner(QFrame):
     def __init__(self, theme: Theme) -> None:
         super().__init__()
         self.setProperty("role", "banner")
-        self._remedy: Callable[[], object] | None = None
+        self._remedy: Remedy | None = None
         self.message = paragraph()
         self.remedy = QPushButton()
         self.remedy.clicked.connect(self._apply_remedy)
@@ -24,20 +32,19 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.hide()
 
-    def say(self, message: str, offer: str = "", remedy: Callable[[], object] | None = None) -> None:
-        """Show a message, and perhaps a button labelled `offer` that calls `remedy`."""
+    def say(self, message: str, remedy: Remedy | None = None) -> None:
         self._remedy = remedy
         self.message.setText(message)
-        self.remedy.setText(offer)
+        self.remedy.setText(remedy.text if remedy else "")
         self.remedy.setVisible(remedy is not None)
         self.show()
 
-    def withdraw(self, remedy: Callable[[], object]) -> None:
-        """Take back the message that offers this remedy, if it is the one on show."""
-        if self._remedy == remedy:
+    def withdraw(self, apply: Callable[[], object]) -> None:
+        """Take back the message whose remedy is this, if it is the one on show."""
+        if self._remedy and self._remedy.apply == apply:
             self.hide()
 
     def _apply_remedy(self) -> None:
         self.hide()
         if self._remedy:
-            self._remedy()
+            self._remedy.apply()

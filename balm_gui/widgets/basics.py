@@ -115,8 +115,9 @@ def add_choices[Value](
     """Menu entries of which exactly one is ticked."""
     group = QActionGroup(menu)
     for text, value in choices.items():
-        entry = QAction(text, group, checkable=True, checked=value == current)
+        entry = group.addAction(QAction(text, menu, checkable=True, checked=value == current))
         entry.triggered.connect(lambda _=False, value=value: chosen(value))
+        entry.destroyed.connect(group.deleteLater)  # Clearing a menu deletes its entries alone.
         menu.addAction(entry)
 
 

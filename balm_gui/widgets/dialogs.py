@@ -1,12 +1,14 @@
 """Questions that must be answered before anything else happens."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from balm_core.errors import BalmError
+from balm_core.text.files import EncodingError
+from balm_gui.widgets.banner import Remedy
 
 _ENCODINGS = {
     "Western European, Windows (cp1252)": "cp1252",
@@ -42,13 +44,20 @@ def ask_path(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str
     path = Path(name)
     if path.suffix.lower() not in formats.values():
         path = path.with_name(path.name + formats.get(chosen, next(iter(formats.values()))))
-        if path.exists():  # The dialog has not asked about this name.
-            raise BalmError(f"{path} exists. To replace it, choose it by its full name.")
+        # The dialog has not asked about this name.
+        if path.exists() and not Question(parent, f"{path.name} exists already.", "Replace").ask():
+            return None
     return path
 
 
-def ask_encoding(parent: QWidget) -> str | None:
-    name, accepted = QInputDialog.getItem(
-        parent, "Choose the encoding", "The file was saved as:", list(_ENCODINGS)
-    )
-    return _ENCODINGS.get(name, name) if accepted else None
+def encoding_remedy(error: BalmError, parent: QWidget, use: Callable[[str], object]) -> Remedy | None:
+    """The offer to choose another encoding, if that was the cause."""
+
+    def ask() -> None:
+        name, accepted = QInputDialog.getItem(
+            parent, "Choose the encoding", "The file was saved as:", list(_ENCODINGS)
+        )
+        if accepted and name:
+            use(_ENCODINGS.get(name, name))
+
+    return Remedy("Choose the encoding…", ask) if isinstance(error, EncodingError) else None

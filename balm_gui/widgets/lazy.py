@@ -16,6 +16,7 @@ class LazyTab[Panel: QWidget](QWidget):
     """A subclass gives `_build`, and reaches its panel through `_order`."""
 
     wanted = Signal()  # it asks to be shown
+    announced = Signal(str)  # a passing message for the status bar
     _is_any_loading = False
 
     def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
@@ -31,6 +32,13 @@ class LazyTab[Panel: QWidget](QWidget):
         self._layout.addWidget(self._waiting)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._load)
+
+    def reset_layout(self) -> None:
+        """Put its splitters back, if it has any."""
+
+    def may_close(self) -> bool:
+        """It asks the user if work would be lost."""
+        return True
 
     def shut_down(self) -> None:
         self._is_closed = True

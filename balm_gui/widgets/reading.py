@@ -1,5 +1,7 @@
 """Asking how a corpus is to be read."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -12,12 +14,26 @@ from PySide6.QtWidgets import (
 
 from balm_core.corpora.corpus import Reading
 from balm_core.errors import BalmError
+from balm_gui.widgets.banner import Remedy
 from balm_gui.widgets.basics import row
+from balm_gui.widgets.dialogs import encoding_remedy
 
 
-def is_about_reading(error: BalmError) -> bool:
-    """Whether this dialog may put it right."""
-    return "--columns" in str(error) or "data folder" in str(error).replace("-", " ")
+def remedy_for(
+    error: BalmError,
+    parent: QWidget,
+    use_encoding: Callable[[str], object],
+    ask_reading: Callable[[], object],
+) -> Remedy | None:
+    """What may put it right, if a corpus was read in the wrong way."""
+    if "--columns" in str(error) or "data folder" in str(error).replace("-", " "):
+        return Remedy("How to read it…", ask_reading)
+    return encoding_remedy(error, parent, use_encoding)
+
+
+def for_another_corpus(reading: Reading) -> Reading:
+    """The last corpus's encoding and columns say nothing about the next."""
+    return Reading(data_folder=reading.data_folder)
 
 
 class ReadingDialog(QDialog):

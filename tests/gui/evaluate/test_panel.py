@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QFileDialog, QLabel
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel
 
 from balm_core import paths
 from balm_core.evaluation.records import Step
@@ -158,7 +158,7 @@ def test_a_wrong_encoding_can_be_put_right_and_is_not_kept_for_the_next_corpus(
     drop(panel, tmp_path / "old.csv")
     qtbot.waitUntil(panel.banner.isVisible, timeout=PATIENCE)
     assert "utf-8" in panel.banner.message.text() and not panel.evaluator.is_running
-    monkeypatch.setattr("balm_gui.evaluate.panel.ask_encoding", lambda parent: "cp1252")
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("cp1252", True))
     panel.banner.remedy.click()
     assert panel.evaluator.is_running and panel.evaluator.request.reading.encoding == "cp1252"
     panel.form.choose_corpus("samples")

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QToolTip
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QToolTip
 from pytest import approx
 
 from balm_core.maps.plane import Frame, frame
@@ -124,7 +124,7 @@ def test_no_map_outlives_its_model_or_hides_a_bad_corpus(maps, tmp_path, monkeyp
     (tmp_path / "old.txt").write_text("\n".join(pair[0] for pair in PAIRS[1:]), "cp1252")
     maps.files.open(str(tmp_path / "old.txt"))
     maps.settle()
-    monkeypatch.setattr("balm_gui.maps.files.ask_encoding", lambda _: "cp1252")
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("cp1252", True))
     maps.notice.remedy.click()
     maps.settle()
     assert board.titles[1].text() == "English thoughts, from the bridge"

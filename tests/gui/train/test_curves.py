@@ -5,7 +5,8 @@ import pytest
 from PySide6.QtGui import QTextDocumentFragment
 
 from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, loss_title
-from balm_gui.train.series import Series, log_ticks, short, ticks
+from balm_gui.train.series import Series
+from balm_gui.widgets.ticks import log_ticks, short, ticks
 from trainers.events import Phase, Step, Validation
 from trainers.runs import METRICS
 
