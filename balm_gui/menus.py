@@ -34,6 +34,7 @@ def build_menus(window: MainWindow) -> None:
     menu.addSeparator()
     menu.addAction(action(window, "&New training run", window.train.new_run, "Ctrl+N"))
     menu.addAction(action(window, "Open &model folder…", window.model_picker.browse, "Ctrl+Shift+O"))
+    menu.addAction(window.folder_action)
     menu.addSeparator()
     menu.addAction(action(window, "&Quit", window.close, "Ctrl+Q"))
 

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from balm_core import paths
 from balm_core.corrections import Correction
 from balm_core.diagnosis.trace import Missing, Trace
 from balm_gui.debug.tab import DebugTab
@@ -29,7 +30,8 @@ from balm_gui.train.tab import TrainTab
 from balm_gui.translate.panel import TranslatePanel
 from balm_gui.widgets.about import about_model
 from balm_gui.widgets.banner import Banner, Remedy
-from balm_gui.widgets.basics import Line, action, label, row, tooltip
+from balm_gui.widgets.basics import action, label, row
+from balm_gui.widgets.dialogs import show_folder
 from balm_gui.widgets.lazy import LazyTab
 from balm_gui.widgets.pickers import DevicePicker, ModelPicker
 from balm_gui.widgets.status import StatusBar
@@ -50,10 +52,11 @@ class MainWindow(QMainWindow):
         self.banner = Banner(self.theme)
         self.model_picker, self.device_picker = ModelPicker(state), DevicePicker(state)
         self.model_action = action(self, "About this &model", self._about_model)
-        self.model_action.setEnabled(False)
+        self.folder_action = action(self, "Show the model's &folder", self._show_folder)
+        for own in (self.model_action, self.folder_action):
+            own.setEnabled(False)
         self.panels: list[Panel] = []
         self.tabs, self._stack = QTabBar(drawBase=False), QStackedWidget()
-        self._description = Line()
         self._picker_names = label("Model", "muted"), label("Device", "muted")
         self._lay_out()
 
@@ -86,6 +89,7 @@ class MainWindow(QMainWindow):
         self.maps.debug_requested.connect(self.debug.explain)
         self.debug.fix_requested.connect(self._fix)
         self.debug.training_requested.connect(self._train_missing)
+        self.train.map_requested.connect(self.maps.replay)
         self.train.summarized.connect(self.status.show_training)
         self.status.training.clicked.connect(self.train.show_news)
         for panel in self.panels:
@@ -117,7 +121,7 @@ class MainWindow(QMainWindow):
     def resizeEvent(self, _: QResizeEvent) -> None:
         """In a narrow window the pickers give way, so that every tab stays in view."""
         is_narrow = self.width() < ROOMY
-        for text in (self._description, *self._picker_names):
+        for text in self._picker_names:
             text.setVisible(not is_narrow)
         for picker in (self.model_picker, self.device_picker):
             picker.setMaximumWidth(NARROW_PICKER if is_narrow else ROOMY)
@@ -154,14 +158,12 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         header = row(
             self.tabs,
-            self._description,
+            None,
             self._picker_names[0],
             self.model_picker,
             self._picker_names[1],
             self.device_picker,
         )
-        header.setStretch(1, 1)
-        header.insertStretch(2)  # for when the description is hidden
         centre = QWidget()
         self.setCentralWidget(centre)
         layout = QVBoxLayout(centre)
@@ -179,16 +181,17 @@ class MainWindow(QMainWindow):
             splitter.restoreState(stored(f"splitters/{splitter.objectName()}"))
 
     def _show_model(self) -> None:
-        assert self.state.model is not None
-        description = self.state.model.manifest.card.description
-        self._description.setText(" ".join(description.split()))
-        self._description.setToolTip(tooltip(description))
-        self.model_action.setEnabled(True)
+        for own in (self.model_action, self.folder_action):
+            own.setEnabled(True)
         self.banner.hide()
 
     def _about_model(self) -> None:
         if self.state.model:
             about_model(self, self.state.model)
+
+    def _show_folder(self) -> None:
+        if self.state.model:
+            show_folder(self.state.model.choice.folder or paths.starter())
 
     def _show_problem(self, message: str) -> None:
         if self.state.model is None and self.state.choice != Choice():

@@ -25,6 +25,8 @@ from balm_gui.widgets.corpus import FileDrop
 from balm_gui.worker import Worker
 from trainers.options import parse_settings
 
+VALIDATE_EVERY = 20  # steps; at the recipe's own pace, the pinned sentences would jump from nonsense to sense
+
 
 class MapsPanel(FileDrop):
     announced = Signal(str)
@@ -70,8 +72,13 @@ class MapsPanel(FileDrop):
     def type(self, text: str, language: str) -> None:
         self.spaces.typing.follow(text, language)
 
+    def show_run(self, watched: Watched) -> None:
+        self._replay().follow(watched)
+        self.header.views.setCurrentIndex(TRAINING)
+
     def train_bridge(self) -> None:
-        self._runs.start(parse_settings("bridge", {"model": str(self._state.choice.folder or "")}))
+        values = {"model": str(self._state.choice.folder or ""), "validate_every": VALIDATE_EVERY}
+        self._runs.start(parse_settings("bridge", values))
 
     def showEvent(self, _: QShowEvent) -> None:
         self.mapper.want(True)
@@ -153,8 +160,7 @@ class MapsPanel(FileDrop):
         is_free = is_arriving or views.currentIndex() != SPACES
         if newest and newest is not self._followed and self.isVisible() and is_free:
             self._followed = newest
-            self._replay().follow(newest)
-            views.setCurrentIndex(TRAINING)
+            self.show_run(newest)
 
     def _figure(self) -> QWidget | None:
         figure = self.replay.figure if self.replay and self.replay.isVisible() else self.spaces.board

@@ -1,19 +1,22 @@
 """The joint view of a training run: live while it trains, and with a slider afterwards."""
 
+import html
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QFrame, QPushButton, QSlider
+from PySide6.QtWidgets import QFileDialog, QFrame, QHBoxLayout, QPushButton, QSlider, QWidget
 
 from balm_core.errors import BalmError
 from balm_core.maps.plane import frame
 from balm_gui.maps.canvas import Canvas
 from balm_gui.maps.figure import Figure
 from balm_gui.maps.notice import Notice
+from balm_gui.maps.progress import Progress
 from balm_gui.maps.reel import Reel
 from balm_gui.theme import Theme
+from balm_gui.train import words
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.basics import Choices, action, button, column, row
@@ -43,7 +46,7 @@ class Replay(QFrame):
             Notice(),
         )
         self.choices = Choices("Run")
-        self.choices.setMinimumContentsLength(22)
+        self.choices.setMinimumContentsLength(28)
         self.play_action = action(self, "Play", lambda: self.reel.play(not self.reel.is_playing))
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setSingleStep(NOTCHES)
@@ -51,7 +54,13 @@ class Replay(QFrame):
         self.slider.setAccessibleName("Moment of the run")
         self.start = QPushButton("Train a fresh bridge")
         self.setProperty("role", "card")
-        layout = column(self.figure, self.notice, spacing=6)
+        self.progress, self._stage = Progress(theme), QWidget()
+        sides = QHBoxLayout(self._stage)
+        sides.setSpacing(12)
+        sides.setContentsMargins(0, 0, 0, 0)
+        sides.addWidget(self.figure, 3)
+        sides.addWidget(self.progress, 2)
+        layout = column(self._stage, self.notice, spacing=6)
         layout.insertLayout(0, row(self.choices, button(self.play_action, False), self.slider, self.start))
         layout.setContentsMargins(10, 10, 10, 8)
         self.setLayout(layout)
@@ -62,6 +71,7 @@ class Replay(QFrame):
     def follow(self, watched: Watched | None) -> None:
         self.watched = watched
         self.reel.is_live = bool(watched and watched.is_busy)
+        self.progress.follow(watched)
         self.reel.open(watched.folder if watched else None)
         self._list()
 
@@ -75,7 +85,6 @@ class Replay(QFrame):
 
     def _connect(self) -> None:
         [canvas] = self.figure.canvases
-        canvas.name_axes("Two principal components of the references", "")
         canvas.hovered.connect(self._hover)
         canvas.clicked.connect(self._select)
         self.choices.activated.connect(self._choose)
@@ -95,7 +104,7 @@ class Replay(QFrame):
             return
         self.choices.clear()
         for own in known:
-            self.choices.addItem(own.folder.name, str(own.folder))
+            self.choices.addItem(words.dated(own.run), str(own.folder))
         self.choices.addItem("Open a run folder…", _BROWSE)
         self.choices.setPlaceholderText("No run")
         self.choices.setCurrentIndex(known.index(self.watched) if self.watched else -1)
@@ -130,7 +139,7 @@ class Replay(QFrame):
         if watched is None:
             self.notice.say(_HINT)
         elif watched.is_busy:
-            self.notice.say(f"{watched.status.activity.rstrip('.')}…")
+            self.notice.say(words.activity(watched.status))
         elif watched.status.state in ("failed", "interrupted"):
             self.notice.say(watched.status.activity)
         else:
@@ -138,13 +147,16 @@ class Replay(QFrame):
 
     def _load(self) -> None:
         film, [canvas] = self.reel.film, self.figure.canvases
-        self.figure.setVisible(film is not None)
+        self._stage.setVisible(film is not None)
         self.notice.setVisible(film is None)
         for own in (self.slider, self.play_action):
             own.setEnabled(film is not None)
         with QSignalBlocker(self.slider):
             self.slider.setMaximum(self.reel.end * NOTCHES)
         if film:
+            canvas.name_axes(
+                f"Arrows from the bridge's outputs to their {html.escape(film.cast.names[1])} references", ""
+            )
             # All moments share one frame, so that only what learns is seen to move.
             home = frame(np.concatenate([own.planes().reshape(-1, 2) for own in film.snapshots]))
             canvas.set_home(home, is_shown=canvas.points is None or np.allclose(canvas.view, canvas.home))
@@ -167,8 +179,8 @@ class Replay(QFrame):
             self.figure.canvases[0].show_points(references, outputs, colouring, None)
             self.figure.legend.show_colouring(colouring)
             self.figure.show_quality(snapshot.quality)
-            arrows = f"arrows from the bridge's outputs to their {film.cast.names[1]} references"
-            self.figure.entitle(f"Step {snapshot.step:,} · {snapshot.phase} · {arrows}")
+            self.progress.show_step(snapshot.step)
+            self.figure.entitle(f"Step {snapshot.step:,} · {snapshot.phase}")
 
     def _describe(self, row: int) -> list[str]:
         film = self.reel.film

@@ -17,6 +17,7 @@ from balm_gui.worker import Worker
 
 if TYPE_CHECKING:
     from balm_gui.maps.panel import MapsPanel
+    from balm_gui.train.watched import Watched
 
 
 class MapsTab(LazyTab["MapsPanel"]):
@@ -30,6 +31,9 @@ class MapsTab(LazyTab["MapsPanel"]):
         self._worker = Worker(self)
         self._taken: tuple[str, str] | None = None  # the last sentence from Translate, and its language
         translate.marker.current_changed.connect(self._take_sentence)
+
+    def replay(self, watched: Watched) -> None:
+        self._order(lambda panel: panel.show_run(watched))
 
     def reset_layout(self) -> None:
         if self.panel:

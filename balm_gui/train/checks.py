@@ -6,7 +6,7 @@ from pathlib import Path
 
 from balm_core.corpora.corpus import Preview, Reading
 from balm_core.corpora.public import is_at_hand
-from trainers.options import languages_of
+from trainers.options import encoders_of, languages_of
 from trainers.settings import AnySettings
 
 
@@ -15,6 +15,7 @@ class Checked:
     languages: tuple[str, ...]  # their names, source first
     previews: tuple[Preview, ...] = ()
     downloads: tuple[str, ...] = ()  # named corpora that Start would fetch
+    encoders: tuple[str, ...] = ()  # and pretrained models
     estimate: str = ""
     fits: bool = True  # in this computer's memory
 
@@ -32,10 +33,13 @@ def check(settings: AnySettings) -> Checked:
     )
     previews = _previews(corpus, languages, reading, test, tuple(map(_stamp, corpus + test)))
     named = tuple(map(language_name, languages))
+    encoders = tuple(sorted(filter(_is_absent, encoders_of(settings))))
     if corpus != settings.corpus:
-        return Checked(named, previews, downloads, "Time and memory can be estimated once the data is here.")
+        return Checked(
+            named, previews, downloads, encoders, "Time and memory can be estimated once the data is here."
+        )
     expected = estimate(settings, list(previews))
-    return Checked(named, previews, downloads, str(expected), expected.fits)
+    return Checked(named, previews, downloads, encoders, str(expected), expected.fits)
 
 
 @lru_cache(maxsize=8)
@@ -50,6 +54,15 @@ def _previews(
     from balm_core.corpora.preview import preview
 
     return tuple(preview(names, languages, reading, held_out=test))
+
+
+def _is_absent(encoder: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        return not (_stamp(encoder) or isinstance(try_to_load_from_cache(encoder, "config.json"), str))
+    except ValueError:  # It is no name on the hub, which the run will say.
+        return False
 
 
 def _stamp(name: str) -> tuple[int, int] | None:

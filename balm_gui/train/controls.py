@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QInputDialog, QMenu, QProgressBar, QPushButton, QSizePolicy, QVBoxLayout
 
 from balm_gui.state import State
@@ -13,7 +12,7 @@ from balm_gui.train import words
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.basics import Line, action, label, menu_button, paragraph, row, set_role, tooltip
-from balm_gui.widgets.dialogs import Question
+from balm_gui.widgets.dialogs import Question, show_folder
 from trainers.runs import Request
 
 BAR = 1000
@@ -21,6 +20,7 @@ BAR = 1000
 
 class Controls(QFrame):
     copied = Signal(Watched)  # its settings are wanted for a new run
+    map_requested = Signal(object)  # a Watched
 
     def __init__(self, watched: Watched, runs: Runs, state: State) -> None:
         super().__init__()
@@ -49,9 +49,12 @@ class Controls(QFrame):
         self.retry = _button("Change settings…", "Begin a new run like this one", self.copy_action.trigger)
         self.delete_action = action(self, "&Delete run…", self._delete)
         menu = QMenu(self)
-        menu.addActions(
-            [self.copy_action, action(self, "Show its &folder", self._browse), self.delete_action]
+        self.map_action = action(self, "Watch it on the &map", lambda: self.map_requested.emit(self.watched))
+        self.model_action = action(
+            self, "Show the m&odel's folder", lambda: show_folder(Path(self.watched.status.model))
         )
+        folder = action(self, "Show the run's &folder", lambda: show_folder(self.watched.folder))
+        menu.addActions([self.map_action, self.copy_action, self.model_action, folder, self.delete_action])
         buttons = (
             self.retry,
             self.resume,
@@ -117,6 +120,7 @@ class Controls(QFrame):
         ):
             button.setVisible(is_shown)
             button.setEnabled(is_enabled)
+        self.model_action.setEnabled(bool(status.model))
         self.delete_action.setEnabled(is_free)
 
     def _ask(self, request: Request | None) -> None:
@@ -161,9 +165,6 @@ class Controls(QFrame):
             lost = "Its curves and its checkpoints are deleted."
         if Question(self, f"Delete this run?\n\n{lost}", "Delete").ask():
             self._runs.delete(self.watched)
-
-    def _browse(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self.watched.folder))
 
 
 def _button(text: str, tip: str, slot: Callable[[], None], role: str = "") -> QPushButton:

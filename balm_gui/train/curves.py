@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QMenu, QVBoxLayout
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train import words
-from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, History
-from balm_gui.train.plot import Plot, Shown, View
+from balm_gui.train.history import MEASURES, RATE, History
+from balm_gui.train.plot import Plot, Shown, View, whole_span
 from balm_gui.train.runs import Runs
 from balm_gui.train.watched import Watched
 from balm_gui.widgets.basics import action, button, label, literal, menu_button, paragraph, row, slider
@@ -130,9 +130,8 @@ class Curves(QWidget):
 
     def _titles(self) -> list[str]:
         """Each loss first. Another run's losses get a plot only while this one has none."""
-        found = next((own.history.series for own in self._shown() if own.history.series), {})
-        last = [VALIDATION_LOSS, BLEU, RATE]
-        return [title for title in found if title not in last] + last if found else []
+        found = next((own.history for own in self._shown() if own.history.series), None)
+        return [*found.losses, *MEASURES] if found else []
 
     def _arrange(self, titles: list[str]) -> None:
         def size(columns: int) -> float:
@@ -166,7 +165,7 @@ class Curves(QWidget):
         else:
             shown = self._shown()
             last = max(1, *(own.history.last_step for own in shown))
-            low, high = self.span or (-0.02 * last, 1.03 * last)
+            low, high = self.span or whole_span(last)
             view = View(low, high, self.smoothing.value() / 100, self.log.isChecked())
             plot = self.plots[self._stale.pop(0)]
             plot.box.setLimits(xMin=-0.1 * last, xMax=1.1 * last + 1)
@@ -192,7 +191,7 @@ class Curves(QWidget):
 
     def _offer_plots(self) -> None:
         self.plots_menu.clear()
-        for title in self._titles() or (VALIDATION_LOSS, BLEU, RATE):
+        for title in self._titles() or MEASURES:
             entry = self.plots_menu.addAction(literal(title))
             entry.setCheckable(True)
             entry.setChecked(title not in self._hidden)

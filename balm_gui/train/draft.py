@@ -13,6 +13,9 @@ from trainers.options import Option, options, parse_settings
 from trainers.settings import RECIPES, AnySettings
 
 TYPING_DELAY = 200  # milliseconds
+# Recipes share the data and the machine. A language or an encoder means another thing to each.
+_SHARED_KINDS = {"pairs", "text", "lines", "model"}
+_SHARED_NAMES = {"encoding", "columns", "data_folder", "device", "precision"}
 
 
 class Draft(QObject):
@@ -27,8 +30,7 @@ class Draft(QObject):
         self.checked: Checked | None = None  # while `is_checking`, of earlier values
         self.worker = Worker(self, frees_memory=True)
         self._state = state
-        # By name and kind: recipes share a value only where it means the same to both.
-        self._values: dict[tuple[str, str], Any] = {}
+        self._values: dict[tuple[str, ...], Any] = {}
         self._job: Job | None = None
         self._unswapped: object = None
         self._typing = QTimer(self, singleShot=True, interval=TYPING_DELAY)
@@ -49,15 +51,15 @@ class Draft(QObject):
 
     def value(self, option: Option) -> Any:
         default = str(self._state.choice.folder or "") if option.kind == "model" else option.default
-        return self._values.get((option.name, option.kind), default)
+        return self._values.get(self._key(option), default)
 
     def is_changed(self, option: Option) -> bool:
-        value = self._values.get((option.name, option.kind), "")
+        value = self._values.get(self._key(option), "")
         return value != "" and str(value) != str(option.default)
 
     def edit(self, option: Option, value: Any) -> None:
         """For the field that shows the value already."""
-        self._values[option.name, option.kind] = value
+        self._values[self._key(option)] = value
         if option.name == "corpus":
             self.checked = None
             if not value:  # How the last files were to be read says nothing about the next.
@@ -66,7 +68,7 @@ class Draft(QObject):
 
     def set(self, **values: Any) -> None:
         for name, value in values.items():
-            self._values[name, self.option(name).kind] = value
+            self._values[self._key(self.option(name))] = value
         self._refill()
 
     def add(self, names: list[str], option: Option | None = None) -> None:
@@ -80,13 +82,13 @@ class Draft(QObject):
 
     def reset(self, dropped: list[Option]) -> None:
         for option in dropped:
-            self._values.pop((option.name, option.kind), None)
+            self._values.pop(self._key(option), None)
         self._refill()
 
     def copy(self, settings: AnySettings) -> None:
         self.recipe, self.checked = settings.recipe, None
         for option in self.options:
-            self._values[option.name, option.kind] = getattr(settings, option.name)
+            self._values[self._key(option)] = getattr(settings, option.name)
         self._refill()
 
     def swap_columns(self) -> None:
@@ -104,9 +106,21 @@ class Draft(QObject):
         if not self.is_checking:
             self._parse()
 
+    def rest(self) -> None:
+        """Estimating has loaded torch, whose memory a run that has started needs more."""
+        self._typing.stop()
+        if self._job:
+            self._job.cancel()
+        self._job = None
+        self.worker.rest()
+
     def close(self) -> None:
         self._typing.stop()
         self.worker.close()
+
+    def _key(self, option: Option) -> tuple[str, ...]:
+        is_shared = option.kind in _SHARED_KINDS or option.name in _SHARED_NAMES
+        return "" if is_shared else self.recipe, option.name, option.kind
 
     def _refill(self) -> None:
         self._parse()

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from balm_core import paths
+from balm_core.corpora.labels import named_language
 from balm_core.corpora.public import NAMES
 from balm_gui.state import State
 from balm_gui.theme import Theme
@@ -29,6 +30,7 @@ from balm_gui.widgets.pickers import fill_models, picked_model
 from trainers.options import Option
 
 MOST_NAMES = 8  # shown one by one
+_LANGUAGES = "language", "source", "target"  # options
 
 
 class Field(QWidget):
@@ -76,6 +78,14 @@ class Word(Field):
         text = "" if value is None or value == self.option.default else str(value)
         if text != self.text.text().strip():
             self.text.setText(text)
+
+
+class Language(Word):
+    """A language, by its code or its name."""
+
+    def _edit(self, value: Any) -> None:
+        is_name = len(value) > 3 and value.isalpha()
+        super()._edit((is_name and named_language(value, ())) or value)
 
 
 class Folder(Word):
@@ -217,7 +227,7 @@ class Corpora(Field, FileDrop):
         return widget
 
 
-FIELDS: dict[str, type[Field]] = {
+_FIELDS: dict[str, type[Field]] = {
     "pairs": Corpora,
     "text": Corpora,
     "lines": Lines,
@@ -230,3 +240,7 @@ FIELDS: dict[str, type[Field]] = {
     "number": Word,
     "word": Word,
 }
+
+
+def field_for(option: Option) -> type[Field]:
+    return Language if option.name in _LANGUAGES else _FIELDS[option.kind]

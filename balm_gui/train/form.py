@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.train.draft import Draft
-from balm_gui.train.fields import FIELDS, Field
+from balm_gui.train.fields import Field, field_for
 from balm_gui.train.words import recipe_name
 from balm_gui.widgets.basics import Choices, action, button, label, paragraph, row
 from trainers.options import Option
@@ -80,7 +80,7 @@ class Form(QWidget):
     def _build_next(self) -> None:
         wanted = self._options(basic=True) + self._options(basic=False) * self.unfold_action.isChecked()
         if option := next((own for own in wanted if own.name not in self.fields), None):
-            field = FIELDS[option.kind](option, self._draft, self._state, self._theme)
+            field = field_for(option)(option, self._draft, self._state, self._theme)
             self.fields[option.name] = field
             self._add_row(option.basic, option.title, field)
         else:

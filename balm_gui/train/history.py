@@ -11,8 +11,26 @@ from trainers.events import Ending, Event, Note, Phase, Step, Validation
 from trainers.runs import Follower
 
 VALIDATION_LOSS, BLEU, RATE = "Validation loss", "Validation BLEU", "Learning rate"
+MEASURES = VALIDATION_LOSS, BLEU, RATE  # the series that every run has
 BYTES = 1 << 17  # at a time: a few milliseconds
 REPORTED_AT = 50_000  # events
+
+
+_MEANINGS = {  # by a title's beginning
+    "Translation": "How unlikely the model finds the references that it is learning. Lower is better.",
+    "Distance loss": "How far the bridge's outputs lie from the references' own thoughts. Lower is better.",
+    "Autoencoder": "How unlikely a language finds a sentence, given its own thought of it. Lower is better.",
+    "Forgetting": "How far the model has moved from its old answers on general text. It should stay low.",
+    "Drift": "How far the encoder's thoughts have moved on general text. It should stay low.",
+    "Pieces not yet": "The share of your translations' pieces that the model would not yet write.",
+    "General pieces": "The share of pieces in general text about which the model has changed its mind.",
+    VALIDATION_LOSS: "How unlikely the model finds the validation references. Lower is better.",
+    BLEU: "How well the validation sentences are translated, from 0 to 100.",
+}
+
+
+def meaning(title: str) -> str:
+    return next((text for start, text in _MEANINGS.items() if title.startswith(start)), "")
 
 
 def loss_title(name: str) -> str:
@@ -43,6 +61,11 @@ class History(QObject):
     @property
     def last_step(self) -> int:
         return int(max((own.steps[-1] for own in self.series.values() if own), default=0))
+
+    @property
+    def losses(self) -> list[str]:
+        """The titles of the training losses, in the order in which they began."""
+        return [title for title in self.series if title not in MEASURES]
 
     def phase_at(self, step: int) -> str:
         return next((phase.name for phase in reversed(self.phases) if phase.step < step), "")

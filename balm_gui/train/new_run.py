@@ -87,8 +87,8 @@ class NewRun(FileDrop):
             text, role = "Checking the data and estimating…", "muted"
         else:
             text, role = draft.checked.estimate, "" if draft.checked.fits else "warning"
-            if draft.checked.downloads:
-                text = f"Start downloads {', '.join(draft.checked.downloads)}. {text}"
+            if downloads := draft.checked.downloads + draft.checked.encoders:
+                text = f"Start downloads {', '.join(downloads)}. {text}"
             if not self._is_wide and any(own.findings for own in draft.checked.previews):
                 text += " The data check has remarks, below the settings."
             if self._runs.training:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
 
 from balm_gui.state import State
@@ -19,6 +19,8 @@ LIST_WIDTH = 29  # average characters
 
 
 class TrainPanel(QWidget):
+    map_requested = Signal(object)  # a Watched
+
     def __init__(self, state: State, theme: Theme, runs: Runs) -> None:
         super().__init__()
         self._state, self._theme, self.runs = state, theme, runs
@@ -38,8 +40,9 @@ class TrainPanel(QWidget):
         self._turning.timeout.connect(self._turn)
         self.list.chosen.connect(self.show_run)
         runs.started.connect(self.show_run)
+        runs.started.connect(self.draft.rest)
         runs.listed.connect(self._leave_deleted)
-        self.show_run(next(iter(runs.training), None))
+        self.show_run(next(iter(runs.training), runs.waiting))
 
     @property
     def is_settled(self) -> bool:
@@ -70,6 +73,7 @@ class TrainPanel(QWidget):
         elif self.current:
             self.page = RunPage(self.current, self.runs, self._state, self._theme)
             self.page.controls.copied.connect(self._copy)
+            self.page.controls.map_requested.connect(self.map_requested)
             self._add(self.page)
         elif self.new_run:
             self._pages.setCurrentWidget(self.new_run)

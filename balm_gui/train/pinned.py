@@ -1,5 +1,7 @@
 """The pinned sentences at any validation, with the words marked that the one before did not have."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSignalBlocker
 
 from balm_gui.theme import Theme
@@ -8,13 +10,32 @@ from balm_gui.widgets.basics import Card, blank_when_idle, label, slider
 from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable
 from trainers.events import Pinned, Validation
 
+_REFERENCE = 2  # the column
+
+
+class PinnedTable(SentenceTable):
+    def __init__(self, theme: Theme, has_references: bool = True) -> None:
+        super().__init__(theme, Sentences(("Source", "Translation", "Reference"), _cells), "Pinned sentences")
+        self._has_references = has_references
+        self.hint = "A few sentences are translated again at each validation."
+        blank_when_idle(self.verticalScrollBar())
+
+    def show_validation(self, validations: Sequence[Validation], place: int) -> None:
+        records = []
+        if place < len(validations):
+            earlier = {own.source: own.output for own in validations[max(place - 1, 0)].pinned}
+            records = [(own, earlier.get(own.source)) for own in validations[place].pinned]
+        if records != self.sentences.records:
+            self.show_in_place(records)
+        self.horizontalHeader().setVisible(bool(records))
+        self.setColumnHidden(
+            _REFERENCE, not (self._has_references and any(own.reference for own, _ in records))
+        )
+
 
 class PinnedCard(Card):
     def __init__(self, theme: Theme) -> None:
-        self.rows = Sentences(("Source", "Translation", "Reference"), _cells)
-        self.table = SentenceTable(theme, self.rows, "Pinned sentences")
-        self.table.hint = "A few sentences are translated again at each validation."
-        blank_when_idle(self.table.verticalScrollBar())
+        self.table = PinnedTable(theme)
         self.when = label(role="muted")
         self.when.setContentsMargins(0, 0, 8, 0)
         self.slider = slider("Validation", 0)
@@ -46,17 +67,11 @@ class PinnedCard(Card):
         self._show()
 
     def _show(self) -> None:
-        place, records = self.slider.value(), []
+        place = self.slider.value()
+        self.table.show_validation(self._validations, place)
         self.when.clear()
-        if place < len(self._validations):
-            shown = self._validations[place]
-            earlier = {own.source: own.output for own in self._validations[max(place - 1, 0)].pinned}
-            records = [(own, earlier.get(own.source)) for own in shown.pinned]
+        for shown in self._validations[place : place + 1]:
             self.when.setText(f"Step {shown.step:,} · BLEU {shown.bleu:.1f}" + " · best so far" * shown.best)
-        if records != self.rows.records:
-            self.table.show_in_place(records)
-        self.table.horizontalHeader().setVisible(bool(records))
-        self.table.setColumnHidden(2, not any(own.reference for own, _ in records))
 
 
 def _cells(record: tuple[Pinned, str | None]) -> list[Cell]:

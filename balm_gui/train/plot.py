@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QVBoxLayout, QWidget
 
 from balm_gui.theme import Colors
-from balm_gui.train.history import BLEU, RATE, VALIDATION_LOSS, History
+from balm_gui.train.history import BLEU, MEASURES, History, meaning
 from balm_gui.train.series import Points, Series
 from balm_gui.widgets.basics import Line, label, row, tooltip
 from balm_gui.widgets.plots import OVERHANG, Graph
@@ -34,16 +34,20 @@ class View(NamedTuple):
     is_log: bool
 
 
+def whole_span(last_step: int) -> tuple[float, float]:
+    return -0.02 * last_step, 1.03 * last_step
+
+
 class Plot(QWidget):
     moved = Signal(float, float)  # the user panned or zoomed to these steps
     reset = Signal()
 
     def __init__(self, title: str) -> None:
         super().__init__()
-        self.title = title
         self.lines: list[tuple[Any, Any, Any]] = []  # for each run: the outline, the line, the marks
         self._borders: list[Any] = []
         self._shown: Sequence[Shown] = ()
+        self._cursor: Any = None
         self.latest = label(role="title")
         self.graph = Graph(title)
         self.graph.viewport().installEventFilter(self)
@@ -55,13 +59,20 @@ class Plot(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
-        name = Line(title, cut=Qt.TextElideMode.ElideMiddle)  # Titles differ at both ends.
-        name.setToolTip(tooltip(title))
-        head = row(name, self.latest)
+        self._name = Line(cut=Qt.TextElideMode.ElideMiddle)  # Titles differ at both ends.
+        self.set_title(title)
+        head = row(self._name, self.latest)
         head.setContentsMargins(0, 0, OVERHANG, 0)
         head.setStretch(0, 1)
         layout.addLayout(head)
         layout.addWidget(self.graph, 1)
+
+    def set_title(self, title: str) -> None:
+        """It names the series that is drawn."""
+        self.title = title
+        self.graph.setAccessibleName(title)
+        self._name.setText(title)
+        self._name.setToolTip(tooltip(*filter(None, (title, meaning(title)))))
 
     def draw(self, shown: Sequence[Shown], view: View, colors: Colors) -> None:
         """The first run is the one in front."""
@@ -85,6 +96,16 @@ class Plot(QWidget):
         self._frame(view, np.concatenate(values), is_log)
         series = self._series(shown[0])
         self.latest.setText(self._figure(series.values[-1]) if series else "")
+
+    def point_at(self, step: float, colors: Colors) -> None:
+        """Draw a line at this step, and give the nearest value in place of the latest."""
+        if self._cursor is None:
+            self._cursor = pg.InfiniteLine()
+            self.box.addItem(self._cursor, ignoreBounds=True)
+        self._cursor.setPen(colors.text)
+        self._cursor.setValue(step)
+        series = self._series(self._shown[0])
+        self.latest.setText(self._figure(series.nearest(step)[1]) if series else "")
 
     def describe(self, step: float) -> list[str]:
         lines = []
@@ -115,7 +136,7 @@ class Plot(QWidget):
         """Returns the values drawn."""
         series, pixels = self._series(own), max(self.graph.width() - 40, 50)
         outline = line = series.outline(view.low, view.high, pixels)
-        is_smoothed = view.smoothing > 0 and self.title not in (VALIDATION_LOSS, BLEU, RATE)
+        is_smoothed = view.smoothing > 0 and self.title not in MEASURES
         if is_smoothed:
             reach = round(WIDEST_MEAN * view.smoothing**2 * len(series))
             breaks = [phase.step for phase in own.history.phases]
@@ -147,11 +168,12 @@ class Plot(QWidget):
         margin = max(0.08 * (high - low), 1e-3 * abs(high), 0.05 * (low == high) * (abs(high) or 1))
         low, high = low - margin, high + margin
         self.box.setRange(xRange=(view.low, view.high), yRange=(low, high), padding=0)
-        most = max(3, self.graph.height() // 28)
+        most = max(2, self.graph.height() // 28)
         if is_log:
             left = [(math.log10(value), short(value)) for value in log_ticks(low, high, most)]
         else:
             left = [(value, short(value)) for value in ticks(low, high, most)]
+        left = left[:: 1 + (len(left) > most)]  # In a low plot, three would overlap.
         steps = ticks(max(view.low, 0), view.high, max(3, self.graph.width() // 45), least=1)
         self.graph.set_ticks([(step, short(step)) for step in steps], left if len(values) else [])
 

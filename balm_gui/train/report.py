@@ -37,7 +37,7 @@ _KINDS = {
     "held-out": "Your sentences that the model was not trained on.",
     "general": "Everyday sentences that show whether the model has lost anything.",
 }
-_OUTCOME, _SET, _BEFORE = 0, 1, 3  # columns
+_OUTCOME, _SET, _BEFORE, _AFTER = 0, 1, 3, 4  # columns
 
 
 class Summary(QFrame):
@@ -115,7 +115,8 @@ class ReportView(QWidget):
         self._theme = theme
         self._comparisons: tuple[Comparison, ...] = ()
         self._is_wide = False
-        self.sentences = Sentences(("", "Set", "Source", "Before", "After", "Reference"), self._cells)
+        self._headers = ["", "Set", "Source", "Before", "After", "Reference"]
+        self.sentences = Sentences(self._headers, self._cells)
         self.table = SentenceTable(theme, self.sentences, "Sentences")
         self.table.setSelectionMode(SentenceTable.SelectionMode.SingleSelection)
         self.set_filter, self.outcome_filter, self.total = Choices("Set"), Choices("Outcome"), Line()
@@ -190,8 +191,10 @@ class ReportView(QWidget):
             header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
             header.resizeSection(column, metrics.horizontalAdvance(text) + 14)
         header.setSectionHidden(_SET, not (self._is_wide and self._chosen()[1:]))
+        has_before = any(own.before for own in self._chosen())
+        self._headers[_AFTER] = "After" if has_before else "Translation"
         for column in (_OUTCOME, _BEFORE):
-            header.setSectionHidden(column, not any(own.before for own in self._chosen()))
+            header.setSectionHidden(column, not has_before)
 
     def _cells(self, record: tuple[Comparison, Change]) -> list[Cell]:
         comparison, change = record

@@ -40,7 +40,7 @@ class Runs(QObject):
         self._polling.timeout.connect(self._poll)
         self._scanning.timeout.connect(self._scan)
         self._polling.start()
-        self._scanning.start(0)
+        self._scan()
 
     @property
     def all(self) -> list[Watched]:
@@ -50,6 +50,14 @@ class Runs(QObject):
     @property
     def training(self) -> list[Watched]:
         return [own for own in self.all if own.status.is_alive]
+
+    @property
+    def waiting(self) -> Watched | None:
+        """The newest run, if it is to be resumed, or its model to be kept or discarded."""
+        for newest in self.all[:1]:
+            if newest.status.state in ("stopped", "interrupted") or newest.is_undecided:
+                return newest
+        return None
 
     @property
     def own(self) -> list[Watched]:
@@ -145,10 +153,10 @@ class Runs(QObject):
                 watched.poll()
 
     def _scan(self) -> None:
-        """One slice of a round through all the folders."""
+        """One slice of a round through all the folders, newest first."""
         deadline = time.perf_counter() + SLICE
         if not self._unseen:
-            self._unseen = [folder.absolute() for folder in run_folders()]
+            self._unseen = [folder.absolute() for folder in reversed(run_folders())]
             for gone in {*self._watched, *self.unreadable} - {
                 *self._unseen,
                 *(own.folder for own in self.own),

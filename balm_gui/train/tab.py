@@ -1,7 +1,6 @@
 """The Train tab as the window knows it. What is slow to import is loaded when it is needed, in slices."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
@@ -22,6 +21,7 @@ HEAD_START = 1000  # milliseconds for the window and the model, before the runs 
 
 class TrainTab(LazyTab["TrainPanel"]):
     summarized = Signal(str)  # for the status bar; empty when there is nothing to say
+    map_requested = Signal(object)  # a Watched
 
     def __init__(self, state: State, theme: Theme, banner: Banner) -> None:
         super().__init__(state, theme, banner)
@@ -81,5 +81,11 @@ class TrainTab(LazyTab["TrainPanel"]):
     def _build(self) -> Callable[[], TrainPanel]:
         with smooth_plot_imports():
             from balm_gui.train.panel import TrainPanel
-        assert self.runs is not None
-        return partial(TrainPanel, self._state, self._theme, self.runs)
+
+        def make() -> TrainPanel:
+            assert self.runs is not None
+            panel = TrainPanel(self._state, self._theme, self.runs)
+            panel.map_requested.connect(self.map_requested)
+            return panel
+
+        return make

@@ -15,13 +15,15 @@ class Watch(QObject):
     def __init__(self, runs: Runs, tab: QWidget) -> None:
         super().__init__(tab)
         self._runs, self._tab = runs, tab
-        self._unseen: Watched | None = None  # it ended while another tab was showing
+        self._unseen = runs.waiting  # it ended while another tab was showing, or in an earlier window
         runs.ended.connect(self._ended)
         runs.changed.connect(self.refresh)
         runs.listed.connect(self.refresh)
 
     @property
     def subject(self) -> Watched | None:
+        if self._unseen and (self._unseen.is_busy or self._unseen not in self._runs.all):
+            self._unseen = None
         return self._unseen or next(iter(self._runs.training), None)
 
     def refresh(self) -> None:
@@ -35,7 +37,8 @@ class Watch(QObject):
             parts = (words.brief(subject), left, f"{others} more" * (others > 0))
             self.summarized.emit(" · ".join(filter(None, parts)))
         else:
-            self.summarized.emit(f"Training {subject.status.state}")
+            offer = " · It can be resumed" * (subject.status.state in ("stopped", "interrupted"))
+            self.summarized.emit(f"Training {subject.status.state}{offer}")
 
     def may_close(self) -> bool:
         """Ask, stop this window's own runs, and wait until they have saved. Other runs go on."""

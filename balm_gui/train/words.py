@@ -7,9 +7,11 @@ from balm_core import paths
 from balm_gui.train.watched import Watched
 from trainers.events import Status, duration
 from trainers.runs import Run
+from trainers.settings import Language
 
 _RECIPES = {
     "finetune": "Fine-tune",
+    "language": "New language",
     "align": "Hybrid, aligned (M1)",
     "hybrid-tune": "Hybrid, fine-tuned (M2)",
     "align-tune": "Hybrid, aligned and fine-tuned (M3)",
@@ -43,9 +45,13 @@ def dated(run: Run) -> str:
 
 
 def model_name(run: Run) -> str:
-    """A suggestion: what it learnt from, and on which day."""
-    first = next(map(corpus_name, run.settings.corpus), "").partition(".")[0].replace(":", " ")
-    return f"{first or recipe_name(run.settings.recipe)}, {begun(run).rpartition(' ')[0]}"
+    """A suggestion: its new language or what it learnt from, and on which day."""
+    name = next(map(corpus_name, run.settings.corpus), "").partition(".")[0].replace(":", " ")
+    if isinstance(run.settings, Language):
+        from balm_core.corpora.labels import language_name  # Babel is slow to import.
+
+        name = language_name(run.settings.language)
+    return f"{name or recipe_name(run.settings.recipe)} ({begun(run).rpartition(' ')[0]})"
 
 
 def begun(run: Run) -> str:

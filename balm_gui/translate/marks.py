@@ -41,10 +41,12 @@ class Marker(QObject):
         self._editor, self._document, self._panes, self._theme = editor, editor.document, panes, theme
         self._side = SOURCE  # the pane whose cursor leads
         self._follow = False  # the user has moved it, so the other pane should scroll along
+        self._scrolled: int | None = None  # the pane that the user has just scrolled
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._redraw)
         for side, pane in enumerate(panes):
             pane.cursorPositionChanged.connect(lambda side=side: self._cursor_moved(side))
+            pane.verticalScrollBar().actionTriggered.connect(lambda _, side=side: self._scroll(side))
             pane.view_changed.connect(self.refresh)
         panes[TARGET].hovered.connect(self._explain)
         self._document.progressed.connect(self.refresh)
@@ -77,7 +79,26 @@ class Marker(QObject):
             self._side, self._follow = side, True
         self.refresh()
 
+    def _scroll(self, side: int) -> None:
+        """The bar has yet to move."""
+        self._scrolled = side
+        self.refresh()
+
+    def _scroll_along(self, side: int) -> None:
+        """The other pane shows the same sentence at its top, or its end if this one shows its own."""
+        pane, other = self._panes[side], self._panes[1 - side]
+        bar, top = pane.verticalScrollBar(), pane.visible_span()[0]
+        if 0 < bar.value() == bar.maximum():
+            other.verticalScrollBar().setValue(other.verticalScrollBar().maximum())
+        elif place := next(
+            (own for own in self._document.places(side, top) if own.spans[side][1] > top), None
+        ):
+            other.scroll_to(place.spans[1 - side][0] if top else 0)
+
     def _redraw(self) -> None:
+        if self._scrolled is not None:
+            self._scroll_along(self._scrolled)
+            self._scrolled = None
         leader = self._panes[self._side]
         current = self._document.place_at(self._side, leader.textCursor().position())
         # While an edit is being translated, what was shown for it stays.

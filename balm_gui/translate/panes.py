@@ -49,6 +49,15 @@ class Pane(QPlainTextEdit):
                 self.setTextCursor(self.span(position, position))
                 self.centerCursor()
 
+    def scroll_to(self, position: int) -> None:
+        """Put the line that has this position at the top."""
+        block = self.span(position, position).block()
+        self.blockBoundingRect(block)  # Lays it out. Until then, it counts as one line.
+        line = block.layout().lineForTextPosition(position - block.position())
+        self.verticalScrollBar().setValue(
+            block.firstLineNumber() + (line.lineNumber() if line.isValid() else 0)
+        )
+
     def set_marks(self, marks: Iterable[Mark]) -> None:
         selections = []
         for start, end, look in marks:

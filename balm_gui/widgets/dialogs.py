@@ -1,9 +1,10 @@
-"""Questions that must be answered before anything else happens."""
+"""Questions that must be answered before anything else happens, and the system's own dialogs."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from balm_core.errors import BalmError
@@ -48,6 +49,11 @@ def ask_path(parent: QWidget, title: str, suggestion: Path, formats: Mapping[str
         if path.exists() and not Question(parent, f"{path.name} exists already.", "Replace").ask():
             return None
     return path
+
+
+def show_folder(folder: Path) -> None:
+    """In the system's file manager."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
 
 
 def encoding_remedy(error: BalmError, parent: QWidget, use: Callable[[str], object]) -> Remedy | None:

@@ -52,6 +52,8 @@ class _Picker(Choices):
 class ModelPicker(_Picker):
     def __init__(self, state: State) -> None:
         super().__init__(state, "Model")
+        self.setMinimumContentsLength(20)
+        self.setMinimumWidth(100)
 
     def browse(self) -> None:
         self.setCurrentIndex(self.findData(_BROWSE))

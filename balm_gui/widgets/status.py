@@ -1,11 +1,11 @@
-"""The status bar: what is going on, how far it has come, and on which device."""
+"""The status bar: what is going on and how far it has come, or else what the model is good for."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from balm_gui.state import State
-from balm_gui.widgets.basics import Line, button, label
+from balm_gui.widgets.basics import Line, button, label, tooltip
 from balm_gui.widgets.pickers import device_name
 
 PATIENCE = 300  # milliseconds of work before progress is shown, so that typing does not flash it
@@ -58,6 +58,7 @@ class StatusBar(QStatusBar):
     def _refresh(self) -> None:
         model, progress = self._state.model, None if self._patience.isActive() else self._progress
         self.device.setText(f"{device_name(model.device)} · {model.precision}" if model else "")
+        about = model.manifest.card.description if model else ""
         self.bar.setVisible(progress is not None)
         self.cancel.setVisible(progress is not None)
         if progress is not None:
@@ -69,4 +70,5 @@ class StatusBar(QStatusBar):
         elif progress is not None:
             self.activity.setText(f"Translating… {progress:.0%}")
         else:
-            self.activity.setText("Ready" if model else "No model is loaded")
+            self.activity.setText(" ".join(about.split()) or "Ready" if model else "No model is loaded")
+        self.activity.setToolTip(tooltip(about) if about else "")

@@ -74,7 +74,7 @@ def test_pinned_sentences_follow_the_run_unless_the_user_went_back(desk, record)
         return Validation(step, 1.0, 10.0, False, (Pinned("Hund <b>", output),))
 
     def shown():
-        cell = pinned.rows.cell(pinned.rows.index(0, 1))
+        cell = pinned.table.sentences.cell(pinned.table.sentences.index(0, 1))
         return cell.against, cell.text
 
     run = record(validation(0, "a cat"), validation(5, "a fox"))

@@ -39,7 +39,7 @@ def test_from_start_to_a_kept_model(sit_down, corpus, toy_folder, home, monkeypa
     )
     assert (desk.state, page.tabs.currentIndex()) == ("Finished", REPORT)
     assert list(page.history.series[BLEU].steps) == [0, 2, 4]
-    assert "Dobry den." in [pinned.source for pinned, _ in page.pinned.rows.records]
+    assert "Dobry den." in [pinned.source for pinned, _ in page.pinned.table.sentences.records]
 
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Mine", True))
     desk.press(desk.controls.keep)
