@@ -1,24 +1,55 @@
-"""`python -m tests.trainers.child WHAT RUN...`: what needs a process of its own."""
+"""What needs a process of its own. `python -m tests.trainers.child COMMANDS` is for torchrun."""
 
 import json
+import multiprocessing
 import os
 import signal
 import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+import torch
+
 import trainers
 from balm_cli import training
 from balm_cli.main import main
+from tests.trainers.bench import PATIENCE
 from trainers import job
 from trainers.events import Step
 from trainers.team import joined
+
+# What training imports, which takes longer than a toy run does.
+PRELOADED = [__name__, "trainers.preparing", "trainers.recipes.hybrid", "torch._dynamo"]
+PRELOADED += [f"transformers.models.{kind}.modeling_{kind}" for kind in ("auto", "bert", "marian")]
+
+
+def forked(work, *arguments):
+    """A new process that calls `work`. It shares nothing with this one, and only its imports with others."""
+    context = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+    context.set_forkserver_preload(PRELOADED)
+    process = context.Process(target=_at_home, args=(os.environ["BALM_HOME"], work, arguments))
+    process.start()
+    return process
+
+
+def _at_home(home, work, arguments):
+    os.environ["BALM_HOME"] = home
+    torch.set_num_threads(1)
+    work(*arguments)
+
+
+def ended(process, seconds=PATIENCE):
+    """Its status, after it has been killed if it takes longer than this."""
+    process.join(seconds)
+    process.kill()
+    process.join()
+    return process.exitcode
 
 
 def resume(*folders):
     for folder in folders:
         *_, last = trainers.resume(folder)
-        print(last.message)
+        assert last.state == "finished", last.message
 
 
 def kill_at(folder, moment):
@@ -38,7 +69,7 @@ def limit_files_at(folder, step):
     import resource
 
     for event in trainers.resume(folder):
-        if isinstance(event, Step) and event.step == int(step):
+        if isinstance(event, Step) and event.step == step:
             size = max(path.stat().st_size for path in Path(folder).glob("work/*.checkpoint"))
             resource.setrlimit(resource.RLIMIT_FSIZE, (size // 2, size // 2))
 
@@ -62,4 +93,4 @@ def commands(listed):
 
 
 if __name__ == "__main__":
-    globals()[sys.argv[1]](*sys.argv[2:])
+    commands(sys.argv[1])

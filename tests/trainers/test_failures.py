@@ -1,7 +1,9 @@
 import errno
 import os
+import random
 import signal
 import sys
+from itertools import islice
 
 import pytest
 import torch
@@ -9,7 +11,9 @@ import torch
 import balm_core
 from balm_core import BalmError
 from tests import toys
-from tests.trainers.bench import checkpoints, ending, events, finish, notes, outcome, start, stop_at, wait
+from tests.trainers import child
+from tests.trainers.bench import checkpoints, ending, events, finish, notes, outcome, stop_at
+from tests.trainers.killing import killed_runs
 from trainers import journal
 from trainers.events import Ending, Step
 from trainers.job import work_on
@@ -40,8 +44,7 @@ def steps_taken_to_finish(run):
 
 @posix
 def test_a_kill_while_saving_leaves_the_previous_checkpoint(run, undisturbed):
-    status, *_ = wait(start("-m", "tests.trainers.child", "kill_at", run.folder, "step-*6.checkpoint"))
-    assert status == -signal.SIGKILL
+    assert child.ended(child.forked(child.kill_at, run.folder, "step-*6.checkpoint")) == -signal.SIGKILL
     assert (run.folder / "work/.partial").exists()
     assert (run.status().state, run.status().can_resume) == ("interrupted", True)
     assert steps_taken_to_finish(run) == [5, 6, 7, 8]
@@ -49,8 +52,13 @@ def test_a_kill_while_saving_leaves_the_previous_checkpoint(run, undisturbed):
 
 
 @posix
+def test_kills_at_random_moments_lose_nothing(settings, tmp_path):
+    assert len(list(islice(killed_runs(settings, tmp_path, random.Random(0)), 3))) == 3
+
+
+@posix
 def test_a_write_error_while_saving_fails_with_its_cause_and_leaves_the_previous_checkpoint(run, undisturbed):
-    assert wait(start("-m", "tests.trainers.child", "limit_files_at", run.folder, 5)) == (0, "", "")
+    assert child.ended(child.forked(child.limit_files_at, run.folder, 5)) == 0
     cause = f"Cannot save {run.folder / 'work/step-000000006.checkpoint'}: {os.strerror(errno.EFBIG)}."
     assert (run.status().state, run.status().activity) == ("failed", cause)
     assert not (run.folder / "work/.partial").exists()

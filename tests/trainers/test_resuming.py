@@ -8,6 +8,7 @@ import balm_core
 import trainers
 from balm_core import BalmError
 from tests import toys
+from tests.trainers import child
 from tests.trainers.bench import (
     ask_at,
     checkpoints,
@@ -17,9 +18,7 @@ from tests.trainers.bench import (
     model,
     notes,
     outcome,
-    start,
     stop_at,
-    wait,
 )
 from trainers.events import Ending, Note, Phase, Step, Validation
 from trainers.job import work_on
@@ -35,10 +34,7 @@ def halves(bench, tmp_path_factory):
         settings = bench.settings(recipe, validate_every=3)
         whole, cut = (Run.create(settings, folder / f"{recipe} {name}") for name in ("whole", "cut"))
         runs[recipe] = finish(whole), stop_at(cut, 4)
-    status, _, errors = wait(
-        start("-m", "tests.trainers.child", "resume", *(cut.folder for _, cut in runs.values()))
-    )
-    assert status == 0, errors
+    assert child.ended(child.forked(child.resume, *(cut.folder for _, cut in runs.values()))) == 0
     return runs
 
 

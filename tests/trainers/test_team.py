@@ -38,7 +38,7 @@ def teamwork(bench, tmp_path_factory):
         command("one row", "autoencoder", batch=1, steps=2),
         command("mistake", "bridge", corpus="nowhere.tsv"),
     ]
-    status, out, errors = wait(start(*TORCHRUN, "-m", "tests.trainers.child", "commands", json.dumps(listed)))
+    status, out, errors = wait(start(*TORCHRUN, "-m", "tests.trainers.child", json.dumps(listed)))
     assert status == 0, errors
     printed = list(map(json.loads, out.splitlines()))
     return folder, printed, {own["rank"]: own["statuses"] for own in printed if "rank" in own}
