@@ -1,9 +1,58 @@
-import pytest
-from PySide6.QtCore import QProcess
+import pickle
 
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, QProcess, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QFileDialog
+
+from balm_core.errors import BalmError
+from balm_gui import service
 from balm_gui.app import open_window
+from balm_gui.worker import Job, Worker
 
 PATIENCE = 60_000  # milliseconds; a GPU machine imports torch first
+
+
+def drop(widget, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """The real calls run in later turns of the event loop, without a process that would take seconds."""
+
+    def submit(worker, function, *arguments, done, failed):
+        def run():
+            if not job.cancelled:
+                try:
+                    answer = pickle.loads(pickle.dumps(function(*arguments)))
+                except BalmError as error:
+                    failed(error)
+                else:
+                    done(answer)
+
+        job = Job((function, arguments), done, failed)
+        QTimer.singleShot(0, worker, run)
+        return job
+
+    monkeypatch.setattr(Worker, "submit", submit)
+    for name, value in (("give_way", lambda: None), ("_models", {}), ("attached", {})):
+        monkeypatch.setattr(service, name, value)
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    """Answer the next file dialog."""
+
+    def answer(path, chosen=""):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), chosen))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    return answer
 
 
 @pytest.fixture

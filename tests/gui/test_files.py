@@ -1,19 +1,7 @@
-import pytest
 from PySide6.QtCore import QMimeData, QUrl
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QInputDialog
 
 from balm_core.limits import LONGEST_TEXT
-
-
-@pytest.fixture
-def choose(monkeypatch):
-    """Answer the next file dialog."""
-
-    def answer(path):
-        for dialog in ("getOpenFileName", "getSaveFileName"):
-            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
-
-    return answer
 
 
 def test_a_file_is_opened_translated_and_saved(qtbot, window, panel, choose, settle, tmp_path):
@@ -28,10 +16,17 @@ def test_a_file_is_opened_translated_and_saved(qtbot, window, panel, choose, set
 
 
 def test_a_long_file_shows_progress_cancels_and_goes_on(
-    qtbot, window, panel, choose, settle, enter, tmp_path
+    qtbot, window, panel, choose, settle, enter, tmp_path, monkeypatch
 ):
+    for name, size in (
+        ("panes.SLICE", 1000),
+        ("document.FIRST_REQUEST", 100),
+        ("document.LATER_REQUESTS", 100),
+    ):
+        monkeypatch.setattr(f"balm_gui.translate.{name}", size)
+    window.status._patience.setInterval(0)
     enter("Guten Morgen!")
-    (tmp_path / "in.txt").write_text("Der Hund schläft.\n" * 1500, encoding="utf-8")
+    (tmp_path / "in.txt").write_text("Der Hund schläft.\n" * 150, encoding="utf-8")
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / "in.txt")])
     panel.source.insertFromMimeData(dropped)
@@ -40,7 +35,7 @@ def test_a_long_file_shows_progress_cancels_and_goes_on(
     )
     window.status.cancel.click()
     part = panel.target.text()
-    assert 0 < part.count("\n") < 1500
+    assert 0 < part.count("\n") < 150
     assert window.banner.message.text().startswith("Cancelled at")
 
     choose(tmp_path / "out.txt")
@@ -50,7 +45,7 @@ def test_a_long_file_shows_progress_cancels_and_goes_on(
 
     window.banner.remedy.click()
     settle(window)
-    assert panel.target.text() == "The dog is sleeping.\n" * 1500
+    assert panel.target.text() == "The dog is sleeping.\n" * 150
     panel.source.undo()
     assert panel.source.text() == "Guten Morgen!"
 

@@ -52,7 +52,11 @@ def test_the_newest_request_wins(qtbot, window, panel, enter):
     assert shown == ["Good morning!"]
 
 
-def test_random_edits_end_in_the_translation_of_the_final_text(qtbot, window, panel, settle, starter):
+def test_random_edits_end_in_the_translation_of_the_final_text(
+    qtbot, window, panel, settle, starter, monkeypatch
+):
+    for name, size in (("FIRST_REQUEST", 100), ("LATER_REQUESTS", 300)):
+        monkeypatch.setattr(f"balm_gui.translate.document.{name}", size)
     rng = random.Random(0)
     bits = [
         "Es schneit.",
@@ -61,13 +65,13 @@ def test_random_edits_end_in_the_translation_of_the_final_text(qtbot, window, pa
         " 🎂 ",
         "Milch\n",
         "",
-        "Wir gehen\nnach Hause.\n" * 30,
+        "Wir gehen\nnach Hause.\n" * 8,
     ]
     for _ in range(8):
         for _ in range(6):
             text = panel.source.text()
             start = rng.randint(0, len(text))
-            panel.source.set_text(text[:start] + rng.choice(bits) + text[start + rng.choice([0, 3, 200]) :])
+            panel.source.set_text(text[:start] + rng.choice(bits) + text[start + rng.choice([0, 3, 60]) :])
             panel.document.set_source(panel.source.text())
             qtbot.wait(rng.choice([0, 5, 40]))
         settle(window)
@@ -137,3 +141,19 @@ def test_swapping_keeps_a_text_that_was_in_the_other_language(window, panel, ent
     panel.swap_action.trigger()
     settle(window)
     assert (panel.source.text(), panel.target.text()) == ("The dog is sleeping.", "Der Hund schläft.")
+
+
+def test_scrolling_one_pane_brings_the_same_sentence_to_the_top_of_the_other(qtbot, panel, enter):
+    enter("Der Hund schläft. Es schneit.\n\n" * 6 + "Guten Morgen! " * 40 + "\n\nEs schneit." * 20)
+    panes = panel.source, panel.target
+
+    def tops():
+        places = (panel.document.place_at(side, pane.visible_span()[0]) for side, pane in enumerate(panes))
+        return [place and place.passage for place in places]
+
+    for pane in panes:
+        bar, before = pane.verticalScrollBar(), tops()
+        bar.setSliderPosition(bar.value() + 6)
+        qtbot.waitUntil(lambda before=before: tops()[0] == tops()[1] != before[0])
+    bar.triggerAction(bar.SliderAction.SliderToMaximum)
+    qtbot.waitUntil(lambda: panel.source.visible_span()[1] == len(panel.source.text()))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QTextDocumentFragment
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from balm_gui import theme
+from balm_gui.worker import Worker
 from tests import toys
 from tests.gui.conftest import PATIENCE
 
@@ -128,6 +129,18 @@ def test_an_abandoned_job_does_not_keep_the_next_one_waiting(qtbot, window):
     worker.abandon(worker.submit(time.sleep, 3600, done=answers.append, failed=answers.append))
     worker.submit(abs, -7, done=answers.append, failed=answers.append)
     qtbot.waitUntil(lambda: answers == [7], timeout=PATIENCE)
+
+
+def test_a_resting_worker_starts_again_and_a_closed_one_does_not(qtbot, monkeypatch):
+    monkeypatch.setattr("balm_gui.worker.LINGER", 0)
+    worker, answers = Worker(frees_memory=True), []
+    with qtbot.waitSignal(worker.process.finished, timeout=PATIENCE):
+        worker.submit(abs, -1, done=answers.append, failed=answers.append)
+    worker.submit(abs, -2, done=answers.append, failed=answers.append)
+    worker.rest()
+    qtbot.waitUntil(lambda: answers == [1, 2], timeout=PATIENCE)
+    worker.close()
+    assert worker.submit(abs, -3, done=print, failed=print).cancelled and not worker.process.processId()
 
 
 def test_opening_the_window_imports_nothing_slow():

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QTextDocumentFragment
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from balm_core.corrections import Correction, CorrectionFile
 from balm_core.diagnosis.saved import open_trace, save_trace
@@ -28,15 +28,6 @@ def show(bench):
         bench.settle()
 
     return from_evaluate
-
-
-@pytest.fixture
-def choose(monkeypatch):
-    def file(path, chosen=""):
-        for name in ("getSaveFileName", "getOpenFileName"):
-            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), chosen))
-
-    return file
 
 
 def texts(widget):

@@ -3,8 +3,7 @@ from dataclasses import replace
 
 import msgspec
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel
 
 from balm_core import paths
@@ -17,9 +16,8 @@ from balm_gui.service import Choice, Loaded
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
-from balm_gui.worker import Worker
-from tests import toys
-from tests.core.evaluation.records import MARKUP, PAIRS, comparison, evaluation, row
+from tests.core.evaluation.records import MARKUP, comparison, evaluation, row
+from tests.gui.conftest import drop
 
 PATIENCE = 60_000  # milliseconds
 ROWS = [
@@ -77,31 +75,6 @@ def lines(qtbot, browser):
     return [int(browser.sentences.index(n, 0).data()) for n in range(browser.sentences.rowCount())]
 
 
-def drop(panel, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(path)])
-    keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    panel.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
-
-
-def test_a_dropped_corpus_is_evaluated_and_a_row_opens_in_debug(qtbot, open_tab, tmp_path):
-    tab = open_tab()
-    panel, evaluator = tab.panel, tab.panel.evaluator
-    assert evaluator.is_running and evaluator.request.corpus == ("samples",)
-    drop(panel, toys.corpus(tmp_path / "pairs.tsv", [*PAIRS, ("Ja.", "")], ("de", "en")))
-    qtbot.waitUntil(lambda: not evaluator.is_running, timeout=PATIENCE)
-    overview, browser = panel.results.overview, panel.results.sentences
-    assert not panel.banner.isVisible() and evaluator.summary.diagnosed == 4
-    assert overview.first.values[0].text() == f"{evaluator.summary.bleu:.1f}"
-    assert "skipped for an empty text (line 6)" in overview.warnings.text()
-    assert sorted(lines(qtbot, browser)) == [2, 3, 4, 5]
-    with qtbot.waitSignal(tab.debug_requested, timeout=PATIENCE) as opened:
-        qtbot.keyClick(browser.table, Qt.Key.Key_Return)
-    [trace], own = opened.args, browser.current
-    assert (trace.source, trace.translation, trace.verdict) == (own.source, own.translation, own.verdict)
-    qtbot.waitUntil(lambda: not evaluator.findChildren(Worker))
-
-
 def test_the_table_sorts_filters_and_follows_the_chart(qtbot, panel):
     feed(panel, evaluation(ROWS))
     browser, chart = panel.results.sentences, panel.results.overview.shares
@@ -154,6 +127,7 @@ def test_a_wrong_encoding_can_be_put_right_and_is_not_kept_for_the_next_corpus(
     qtbot, open_tab, tmp_path, monkeypatch
 ):
     panel = open_tab().panel
+    assert panel.evaluator.is_running and panel.evaluator.request.corpus == ("samples",)
     (tmp_path / "old.csv").write_bytes("de,en\nDie Tür.,The door.\n".encode("cp1252"))
     drop(panel, tmp_path / "old.csv")
     qtbot.waitUntil(panel.banner.isVisible, timeout=PATIENCE)

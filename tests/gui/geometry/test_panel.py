@@ -1,5 +1,4 @@
 import csv
-import os
 from xml.etree import ElementTree
 
 import numpy as np
@@ -17,7 +16,6 @@ from balm_gui.service import Choice
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
-from balm_gui.worker import Job, Worker
 from tests import toys
 
 PATIENCE = 60_000  # milliseconds
@@ -48,19 +46,6 @@ def open_panel(qtbot, qapp, state):
     yield start
     for tab in tabs:
         tab.shut_down()
-
-
-@pytest.fixture
-def in_process(monkeypatch):
-    """Calls are answered from the event loop, which spares each test the seconds of a new process."""
-
-    def submit(worker, function, *arguments, done, failed):
-        job = Job((function, arguments), done, failed)
-        QTimer.singleShot(0, worker, lambda: job.cancelled or done(function(*arguments)))
-        return job
-
-    monkeypatch.setattr(Worker, "submit", submit)
-    monkeypatch.setattr(os, "nice", lambda _: 0, raising=False)
 
 
 @pytest.fixture

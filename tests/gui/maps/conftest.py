@@ -1,10 +1,7 @@
-import pickle
-
 import pytest
-from PySide6.QtCore import QPointF, QTimer
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from balm_core.errors import BalmError
 from balm_core.maps.records import Request
 from balm_gui.maps import calls
 from balm_gui.maps.panel import MapsPanel
@@ -14,7 +11,7 @@ from balm_gui.theme import Theme
 from balm_gui.train.runs import Runs
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import column
-from balm_gui.worker import Job, Worker
+from balm_gui.worker import Worker
 from tests import toys
 from tests.core.maps import conftest as core
 
@@ -23,31 +20,13 @@ MARKUP = "<b>Preis</b> hoch & fair", "<b>Price</b> high & fair"
 PAIRS = [MARKUP, *core.PAIRS[::3]]
 
 
-class Inline(Worker):
-    """It runs the real calls in later turns of the event loop, without a process that would take seconds."""
-
-    def submit(self, function, *arguments, done, failed):
-        def run():
-            if not job.cancelled:
-                try:
-                    answer = pickle.loads(pickle.dumps(function(*arguments)))
-                except BalmError as error:
-                    failed(error)
-                else:
-                    done(answer)
-
-        job = Job((function, arguments), done, failed)
-        QTimer.singleShot(0, self, run)
-        return job
-
-
 @pytest.fixture
 def corpus(tmp_path):
     return str(toys.corpus(tmp_path / "pairs.tsv", PAIRS, ("de", "en")))
 
 
 @pytest.fixture
-def maps(qapp, qtbot, starter, corpus, monkeypatch):
+def maps(qapp, qtbot, in_process, starter, corpus, monkeypatch):
     """The panel in a small window, showing PAIRS."""
     monkeypatch.setattr(calls, "_model", lambda _: starter)
     for pause in ("train.runs.SCAN", "train.runs.POLL", "maps.reel.POLL"):
@@ -56,7 +35,7 @@ def maps(qapp, qtbot, starter, corpus, monkeypatch):
     state, theme, runs = State(owner), Theme(qapp, "light", owner), Runs(owner)
     state.model = Loaded(Choice(), starter.manifest, "cpu", "int8", (), ())
     banner = Banner(theme)
-    panel = MapsPanel(state, theme, banner, Inline(owner), runs, lambda: None)
+    panel = MapsPanel(state, theme, banner, Worker(owner), runs, lambda: None)
     panel.mapper.request, panel.banner, panel.runs = Request((corpus,)), banner, runs
     panel.settle = lambda: qtbot.waitUntil(lambda: not panel.mapper.caller.is_busy, timeout=PATIENCE)
     owner.setLayout(column(banner, panel))

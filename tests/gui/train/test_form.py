@@ -1,10 +1,10 @@
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from balm_core import paths
 from balm_core.corrections import Correction, CorrectionFile
 from balm_gui.train import words
+from tests.gui.conftest import drop
 from trainers.options import options
 from trainers.settings import RECIPES
 
@@ -15,13 +15,6 @@ ENGLISH = ["The dog is sleeping in the garden.", "We are not going to school tod
 def table(path, *columns, encoding="utf-8"):
     path.write_text("".join("\t".join(row) + "\n" for row in zip(*columns, strict=True)), encoding=encoding)
     return str(path)
-
-
-def drop(widget, *names):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(name) for name in names])
-    buttons = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *buttons))
 
 
 def pick_first_name(desk):
@@ -65,7 +58,7 @@ def test_dropped_pairs_are_previewed_checked_and_estimated(desk, tmp_path):
     assert (desk.draft.settings.steps, page.form.fields["steps"].text.text()) == (None, "")
 
 
-def test_aligned_files_in_another_encoding(desk, tmp_path, monkeypatch):
+def test_aligned_files_in_another_encoding(in_process, desk, tmp_path, monkeypatch):
     names = [table(tmp_path / "a.txt", ENGLISH), table(tmp_path / "b.txt", GERMAN, encoding="cp1252")]
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (names, ""))
     monkeypatch.setattr(QInputDialog, "getItem", lambda *arguments: (arguments[3][0], True))
@@ -89,9 +82,28 @@ def test_corrections_are_offered_by_name_from_where_the_trainers_expect_them(des
     assert words.corpus_name(str(file.path)) == "Corrections de-en"
 
 
-def test_a_named_corpus_is_not_downloaded_before_start(desk, home):
+def test_a_named_corpus_is_not_downloaded_before_start(in_process, desk, home):
     pick_first_name(desk)
     page = desk.form()
     assert page.verdict.text().startswith("Start downloads multi30k.")
     assert page.start.isEnabled()
     assert not (home / "cache/corpora").exists()
+
+
+def test_recipes_share_the_data_but_not_a_language_or_an_encoder(desk, tmp_path):
+    draft = desk.draft
+    draft.set_recipe("language")
+    draft.set(corpus=("pairs.tsv",), language="cs", encoder="my-bert", encoding="cp1252")
+    draft.set_recipe("align-tune")
+    assert (draft.settings.corpus, draft.settings.encoding) == (("pairs.tsv",), "cp1252")
+    assert draft.settings.encoder == draft.option("encoder").default
+    draft.set_recipe("autoencoder")
+    assert (draft.value(draft.option("language")), draft.value(draft.option("encoder"))) == (None, "")
+    draft.set_recipe("language")
+    assert (draft.settings.language, draft.settings.encoder) == ("cs", "my-bert")
+
+
+def test_an_encoder_that_is_not_here_is_announced_as_a_download(in_process, desk, corpus):
+    desk.draft.set_recipe("language")
+    desk.draft.set(corpus=(str(corpus),), language="cs", encoder="nobody/nothing", device="cpu")
+    assert desk.form().verdict.text().startswith("Start downloads nobody/nothing. Up to")

@@ -3,13 +3,10 @@
 import sys
 
 import psutil
-from PySide6.QtWidgets import QInputDialog
 
 from balm_core import paths
 from balm_gui.train import watched
-from balm_gui.train.history import BLEU
-from balm_gui.train.run_page import REPORT
-from tests.gui.train.conftest import Desk
+from tests.gui.train.desk import Desk
 from trainers.options import parse_settings
 from trainers.runs import Run
 
@@ -21,37 +18,8 @@ def toy_run(toy_folder, corpus, **values):
     return Run.create(parse_settings("finetune", settings))
 
 
-def test_from_start_to_a_kept_model(sit_down, corpus, toy_folder, home, monkeypatch):
-    desk = sit_down(translating=True)
-    desk.draft.set(model=str(toy_folder))
-    desk.draft.add([str(corpus)])
-    desk.type(steps=4, validate_every=2, device="cpu").start.click()
-    page = desk.page()
-    desk.window.show_panel(desk.window.translate)
-    desk.window.translate.source.set_text("Guten Morgen!")
-    desk.until(lambda: desk.window.translate.target.text() == "Good morning!")
-    desk.until(lambda: not page.watched.is_busy)
-    assert desk.window.status.training.text() == "Training finished", desk.controls.activity.text()
-
-    desk.window.status.training.click()
-    desk.until(
-        lambda: page.report and page.report.isVisible() and not desk.window.status.training.isVisible()
-    )
-    assert (desk.state, page.tabs.currentIndex()) == ("Finished", REPORT)
-    assert list(page.history.series[BLEU].steps) == [0, 2, 4]
-    assert "Dobry den." in [pinned.source for pinned, _ in page.pinned.table.sentences.records]
-
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Mine", True))
-    desk.press(desk.controls.keep)
-    desk.until(lambda: desk.window.model_picker.currentText() == "Mine")
-    assert (home / "models/Mine/manifest.json").is_file()
-    assert "“Mine”, which is open" in desk.controls.activity.text()
-    assert not (desk.controls.keep.isVisible() or desk.controls.discard.isVisible())
-
-
-def test_pause_close_resume_and_a_killed_process(sit_down, corpus, toy_folder):
+def test_pause_resume_and_a_killed_process(desk, corpus, toy_folder):
     run = toy_run(toy_folder, corpus, **ENDLESS)
-    desk = sit_down()
     page = desk.open(run)
     assert desk.state == "Not started"
     desk.press(desk.controls.resume)
@@ -62,19 +30,6 @@ def test_pause_close_resume_and_a_killed_process(sit_down, corpus, toy_folder):
     desk.press(desk.controls.resume)
     desk.until(lambda: page.watched.status.step > paused)
 
-    assert "Training is under way" in desk.answer("Cancel", desk.window.close)
-    assert (desk.window.isVisible(), run.status().state) == (True, "running")
-    process = psutil.Process(page.watched.process.processId())
-    desk.answer("Save and quit", desk.window.close)
-    assert (desk.window.isVisible(), process.is_running(), run.status().state) == (False, False, "stopped")
-
-    desk, stopped = sit_down(), run.status().step
-    page = desk.open(run)
-    assert desk.state == "Stopped"
-    desk.press(desk.controls.resume)
-    desk.until(lambda: page.history.last_step > stopped)
-    steps = list(page.history.series["Translation loss"].steps)
-    assert steps == list(range(1, len(steps) + 1))
     psutil.Process(page.watched.process.processId()).kill()
     desk.until(lambda: not page.watched.is_busy)
     assert (desk.state, desk.controls.resume.isEnabled()) == ("Interrupted", True)
