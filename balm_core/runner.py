@@ -1,7 +1,6 @@
 """The model on piece ids: many sentences, in batches of similar length, a batch on each core."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from balm_core.config import ModelConfig
 from balm_core.engines.base import Decoding, Engine, Floats, Ids
 from balm_core.search import Hypothesis, Reading, beam_search, sample
 from balm_core.text.tokenizer import Pieces
+from balm_core.threads import free, side_by_side
 
 Sentences = Sequence[list[int]]
 
@@ -48,10 +48,13 @@ class Runner:
             beam,
         )
 
-    def translate(self, sentences: Sentences, source: str, target: str, beam: int) -> list[list[Hypothesis]]:
+    def translate(
+        self, sentences: Sentences, source: str, target: str, beam: int, is_wide: bool = True
+    ) -> list[list[Hypothesis]]:
         def work(batch: list[int]) -> list[list[Hypothesis]]:
             own = [sentences[index] for index in batch]
-            return self._search(self._thoughts(own, source, target), target, list(map(len, own)), beam)
+            thoughts = self._thoughts(own, source, target)
+            return self._search(thoughts, target, list(map(len, own)), beam, is_wide)
 
         return self._map(work, list(map(len, sentences)), beam)
 
@@ -105,10 +108,10 @@ class Runner:
         ]
 
     def _search(
-        self, thoughts: Floats, language: str, lengths: list[int], beam: int
+        self, thoughts: Floats, language: str, lengths: list[int], beam: int, is_wide: bool = True
     ) -> list[list[Hypothesis]]:
-        decoding = Decoding(self.engine, language, thoughts)
-        return beam_search(decoding, self.pieces[language].vocabulary, self._limits(lengths, language), beam)
+        decoding, limits = Decoding(self.engine, language, thoughts), self._limits(lengths, language)
+        return beam_search(decoding, self.pieces[language].vocabulary, limits, beam, is_wide=is_wide)
 
     def _limits(self, lengths: list[int], language: str) -> Ids:
         return np.minimum(2 * np.array(lengths) + 10, self.config.decoder(language).positions)
@@ -133,20 +136,14 @@ class Runner:
             yield rows, np.array(ids), np.arange(longest) < np.array(lengths)[:, None]
 
     def _map[Result](
-        self, work: Callable[[list[int]], Sequence[Result] | Floats], lengths: list[int], beam: int = 1
+        self, work: Callable[[list[int]], Iterable[Result]], lengths: list[int], beam: int = 1
     ) -> list[Result]:
         """Give `work` the indices of each batch, longest first, and return its results in the first order."""
         order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
-        most = min(self.engine.batch_sentences, -(-len(order) // self.engine.workers))
+        most = min(self.engine.batch_sentences, -(-len(order) // free(self.engine.workers)))
         batches, start = [], 0
         while start < len(order):
             fitting = self.engine.batch_pieces * CACHED_BATCHES // (beam * (lengths[order[start]] + 2))
             batches.append(order[start : start + max(1, min(most, fitting))])
             start += len(batches[-1])
-        if len(batches) > 1 and self.engine.workers > 1:
-            with ThreadPoolExecutor(self.engine.workers) as pool:
-                outputs = list(pool.map(work, batches))
-        else:
-            outputs = [work(batch) for batch in batches]
-        placed = dict(zip(order, (result for output in outputs for result in output), strict=True))
-        return [placed[index] for index in range(len(order))]
+        return side_by_side(work, batches, self.engine.workers)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Ids = NDArray[np.int64]
 Floats = NDArray[np.float32]
 
+IN_USE = 0.7  # Until no more than this share of a batch's memory is, copying it costs more than keeping it.
+
 
 class Stage(StrEnum):
     """The calls that inference is made of; `stages.py` defines them."""
@@ -62,6 +64,8 @@ class Decoding:
         self._language = language
         count, *tensors = engine.run(Stage.START, language, [thoughts])
         self._memory, self._state = tensors[: int(count)], tensors[int(count) :]
+        self._held = len(thoughts)  # in the memory
+        self._kept: Ids = np.arange(self._held)
 
     def step(self, parents: Ids, pieces: Ids, seats: Ids, rows: Ids, count: int) -> tuple[Ids, Floats]:
         """Row `i` continues row `parents[i]` of the step before with `pieces[i]`.
@@ -69,10 +73,18 @@ class Decoding:
         `seats` and `rows` say which thought each row belongs to, as `network.layers.Seating` describes.
         Returns each row's likeliest next pieces, best first, and their log-probabilities: [rows, count].
         """
+        if len(self._kept) < self._held:
+            width = rows.shape[1]
+            every = np.zeros((self._held, width), np.int64)
+            every[self._kept] = rows
+            seats, rows = self._kept[seats // width] * width + seats % width, every
         inputs = [parents, pieces, seats, rows, np.arange(count), *self._memory, *self._state]
         ids, log_probs, *self._state = self._engine.run(Stage.STEP, self._language, inputs)
         return self._engine.fetch(ids), self._engine.fetch(log_probs)
 
     def keep(self, thoughts: Ids) -> None:
         """Forget every other thought. Their hypotheses go by not being named as parents."""
-        self._memory = [tensor[thoughts] for tensor in self._memory]
+        self._kept = self._kept[thoughts]
+        if 0 < len(self._kept) <= IN_USE * self._held:
+            self._memory = [tensor[self._kept] for tensor in self._memory]
+            self._held, self._kept = len(self._kept), np.arange(len(self._kept))

@@ -29,8 +29,8 @@ MOST_WORKERS = 4  # Past this the threads wait for Python's lock, and each costs
 class OnnxEngine(Engine):
     device = "cpu"
     precision = "int8"
-    batch_sentences = 64
-    batch_pieces = 256  # Few enough for the activations to stay in a core's cache.
+    batch_sentences = 128
+    batch_pieces = 384  # Few enough for the activations to stay in a core's cache.
 
     def __init__(self, stored: StoredModel) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -57,6 +57,13 @@ def _fast_int8_overflows() -> bool:
     )
     [product] = probe.run(None, {"a": np.full((4, 64), 255, np.uint8), "b": np.full((64, 64), 127, np.int8)})
     return bool((product != 64 * 255 * 127).any())
+
+
+@cache
+def _share_memory() -> None:
+    """One arena for all graphs. With none, the system zeroes the pages of each large tensor anew."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    onnxruntime.create_and_register_allocator(onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place), None)
 
 
 class _Graph:
@@ -87,15 +94,16 @@ class _Graph:
         options = onnxruntime.SessionOptions()
         options.add_external_initializers(list(self._bindings), self._constants)
         options.intra_op_num_threads = 1  # A batch on each core beats all cores on one batch.
-        # Each of these would keep, for each graph, the most memory that it has ever needed.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False  # It would remember every shape.
+        _share_memory()
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.log_severity_level = 4
         options.add_session_config_entry("session.x64quantprecision", str(int(_fast_int8_overflows())))
         self._session = onnxruntime.InferenceSession(
             (self._folder / graphs.GRAPH).read_bytes(),
             options,
             providers=_CPU,
-            disabled_optimizers=["SkipLayerNormFusion"],  # Many times slower than a plain layer norm.
+            disabled_optimizers=["SkipLayerNormFusion", "BiasGeluFusion"],  # Slower than what they fuse.
         )
         self._inputs = [value.name for value in self._session.get_inputs()]
         self._outputs = [value.name for value in self._session.get_outputs()]

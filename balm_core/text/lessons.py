@@ -8,7 +8,7 @@ import regex
 from balm_core.config import ModelConfig
 from balm_core.text.layout import sentence_spans
 from balm_core.text.parts import AS_WRITTEN, CLOSING_MARKS, LONGEST_PART, QUOTES, Part, Plan, Planner
-from balm_core.text.placeholders import Placeholder, tidy
+from balm_core.text.placeholders import Placeholder, spaced, tidy
 from balm_core.text.tokenizer import Pieces
 
 Lesson = tuple[list[int], ...]  # the pieces of each side, without control tokens
@@ -134,7 +134,7 @@ def _with_stand_ins(text: str, placeholders: tuple[Placeholder, ...]) -> str:
             take(rf"(?<![\d.,:])(?!\d\d?\b(?![.,:/]\d)){_NUMBER}", own.stand_in)
     for start, end, stand_in in sorted(taken, reverse=True):
         text = text[:start] + stand_in + text[end:]
-    return regex.sub(r" (?=[.,!?](?: |$))", "", " ".join(text.split())) if taken else text
+    return spaced(text) if taken else text
 
 
 def _whole(original: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 
 from balm_core.results import Candidate, Flag, Sentence, Translation, Trouble, Word
 from balm_core.runner import Runner
@@ -13,7 +14,10 @@ from balm_core.text.checks.names import Names
 from balm_core.text.layout import sentence_spans
 from balm_core.text.parts import Part, Plan, Planner, fit_in, words_of
 from balm_core.text.placeholders import restore
+from balm_core.threads import side_by_side
 
+SHARE = 2  # batches that one thread takes all the way from text to text
+LONG_LINE = 2000  # characters; a longer text may be work enough for every core
 _COPIED = Hypothesis([], [], 0.0)
 
 
@@ -46,6 +50,10 @@ class _Output:
     suspects: set[str] = field(default_factory=set)
 
 
+def _copy(part: Part, *flags: Flag) -> _Output:
+    return _Output(part, _COPIED, [Word(text, 1.0) for text in part.source.split()], list(flags))
+
+
 class Pipeline:
     """One direction of one model. With `source` equal to `target` it is that language's autoencoder."""
 
@@ -63,10 +71,20 @@ class Pipeline:
         )  # An echo is left as it is.
 
     def __call__(self, texts: Sequence[str], beam: int, alternatives: int) -> list[Translation]:
-        layouts = list(map(self.lay_out, texts))
-        read = [part.ids for layout in layouts for part in layout.read]
-        found = self._runner.translate(read, self._source, self._target, beam)
-        return [translation for translation, _ in self.finish(layouts, found, alternatives + 1)]
+        """Lines go in shares of similar length, so that one core handles text while another computes."""
+
+        def work(share: list[int]) -> list[Translation]:
+            layouts = [self.lay_out(texts[index]) for index in share]
+            parts = [part for layout in layouts for part in layout.parts]
+            outputs = self._searched(parts, beam, alternatives + 1)
+            return [translation for translation, _ in self._finished(layouts, outputs)]
+
+        engine = self._runner.engine
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]), reverse=True)
+        size = SHARE * engine.batch_sentences
+        if engine.workers == 1 or len(texts) < 2 * size or len(texts[order[0]]) > LONG_LINE:
+            return work(list(range(len(texts))))
+        return side_by_side(work, list(map(list, batched(order, size))), engine.workers)
 
     def lay_out(self, text: str) -> Layout:
         spans = list(sentence_spans(text, self._source))
@@ -76,7 +94,32 @@ class Pipeline:
         self, layouts: list[Layout], found: list[list[Hypothesis]], count: int
     ) -> Iterator[tuple[Translation, list[list[Hypothesis]]]]:
         """`found` has the hypotheses of each part that is read. Each comes back in the pipeline's order."""
-        outputs = iter(self._outputs([part for own in layouts for part in own.parts], iter(found), count))
+        parts = [part for layout in layouts for part in layout.parts]
+        return self._finished(layouts, self._ranked(parts, found, count))
+
+    def _searched(self, parts: list[Part], beam: int, count: int) -> list[list[_Output]]:
+        """The search is wide only where more than its first hypothesis is needed."""
+
+        def search(parts: list[Part], is_wide: bool) -> list[list[_Output]]:
+            read = [part.ids for part in parts if part.ids]
+            found = self._runner.translate(read, self._source, self._target, beam, is_wide)
+            return self._ranked(parts, found, count)
+
+        outputs = search(parts, count > 1)
+        if count == 1 < beam and (faulty := [own for own in outputs if own[0].flags]):
+            for own, again in zip(faulty, search([own[0].part for own in faulty], True), strict=True):
+                own[:] = again
+        return outputs
+
+    def _ranked(self, parts: list[Part], found: list[list[Hypothesis]], count: int) -> list[list[_Output]]:
+        searched = iter(found)
+        return [self._best(part, next(searched), count) if part.ids else [_copy(part)] for part in parts]
+
+    def _finished(
+        self, layouts: list[Layout], ranked_outputs: list[list[_Output]]
+    ) -> Iterator[tuple[Translation, list[list[Hypothesis]]]]:
+        self._check([output for own in ranked_outputs for output in own])
+        outputs = iter(ranked_outputs)
         for layout in layouts:
             own = [[next(outputs) for _ in plan.parts] for plan in layout.plans]
             sentences = (
@@ -86,17 +129,23 @@ class Pipeline:
             ranked = [[o.hypothesis for o in part] for parts in own for part in parts if part[0].part.ids]
             yield Translation(layout.text, tuple(sentences)), ranked
 
-    def _outputs(
-        self, parts: list[Part], found: Iterator[list[Hypothesis]], count: int
-    ) -> list[list[_Output]]:
-        outputs = [self._best(part, next(found), count) if part.ids else [self._copy(part)] for part in parts]
-        suspected = [output for own in outputs for output in own if output.suspects]
+    def _check(self, outputs: list[_Output]) -> None:
+        """Puts garbled names right, and adds the warnings that no other hypothesis would have cured."""
+        for output in outputs:
+            part, hypothesis = output.part, output.hypothesis
+            if hypothesis is not _COPIED:
+                if self._names:
+                    output.words, flags = self._names(part, hypothesis, output.words)
+                    output.flags += flags
+                output.suspects = self._lost.suspects(part, output.words)
+            if hypothesis is not _COPIED or not part.ids:
+                output.flags += self._doubts(part, hypothesis, output.words)
+        suspected = [output for output in outputs if output.suspects]
         pairs = [(own.hypothesis.ids, own.part.ids) for own in suspected if self._has_way_back(own)]
         ways_back = iter(self._runner.score(pairs, self._target, self._source))
         for output in suspected:
             way_back = next(ways_back) if self._has_way_back(output) else None
             output.flags += self._lost.confirm(output.part, output.suspects, output.words, way_back)
-        return outputs
 
     def _has_way_back(self, output: _Output) -> bool:
         config = self._runner.config
@@ -105,10 +154,6 @@ class Pipeline:
             and len(output.hypothesis.ids) <= config.language(self._target).longest_input
             and len(output.part.ids) <= config.longest_scored(self._source)
         )
-
-    def _copy(self, part: Part) -> _Output:
-        words = [Word(text, 1.0) for text in part.source.split()]
-        return _Output(part, _COPIED, words, self._doubts(part, _COPIED, words))
 
     def _best(self, part: Part, hypotheses: list[Hypothesis], count: int) -> list[_Output]:
         """The likeliest hypotheses among those with the fewest faults."""
@@ -120,17 +165,8 @@ class Pipeline:
             if sum(not output.flags for output in outputs) == count:
                 break
         if not outputs:
-            copy = self._copy(part)
-            copy.flags = [Flag(Trouble.LOST, "The model wrote nothing, so the source was copied.")]
-            return [copy]
-        outputs = sorted(outputs, key=lambda output: len(output.flags))[:count]
-        for output in outputs:
-            if self._names:
-                output.words, flags = self._names(part, output.hypothesis, output.words)
-                output.flags += flags
-            output.flags += self._doubts(part, output.hypothesis, output.words)
-            output.suspects = self._lost.suspects(part, output.words)
-        return outputs
+            return [_copy(part, Flag(Trouble.LOST, "The model wrote nothing, so the source was copied."))]
+        return sorted(outputs, key=lambda output: len(output.flags))[:count]
 
     def _candidates(self, plan: Plan, outputs: list[list[_Output]]) -> tuple[Candidate, ...]:
         """The first candidate has every part's best output, the second every part's second, and so on."""

@@ -7,6 +7,7 @@ where the stand-in comes out. What has no place in the grammar is hidden, and pu
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import regex
 
@@ -32,6 +33,8 @@ _SYMBOLS = r"(?<!\p{L})\*+|\*+(?!\p{L})|[\p{Sm}\p{Sc}#|\\^]+"  # The model reads
 _SPAN = regex.compile(
     rf"(?P<emoji>{EMOJI}|{SMILEY})|(?P<tag>{TAG})|{LITERAL}|{_FORMULA}|{_CODE}|{_NUMBER}|(?P<tag>{_SYMBOLS})"
 )
+_BEFORE_MARK = regex.compile(r" (?=[.,!?](?: |$))")
+_YEAR, _TIME = regex.compile(r"1[0-9]{3}|20[0-9]{2}"), regex.compile(r"\d\d?:\d\d")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}]")
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{No}]+|\S")
 _ORDINARY = regex.compile(r"""[\p{L} ,;!?'’"„“”()-]*\.?""")
@@ -59,6 +62,11 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
+def spaced(text: str) -> str:
+    """With one space between words, and none before a mark that ends one."""
+    return _BEFORE_MARK.sub("", " ".join(text.split()))
+
+
 def protect(sentence: str, pieces: Pieces, source: Writing, target: Writing) -> Protected:
     sentence = " ".join(sentence.split())
     if _ORDINARY.fullmatch(sentence) and pieces.knows_all(sentence):
@@ -84,7 +92,7 @@ def protect(sentence: str, pieces: Pieces, source: Writing, target: Writing) -> 
             placeholders.append(Placeholder(original, stand_in, place, glue, unknown, kind == "emoji"))
             shown.append(stand_in if digits else f"{' ' * before[-1:].isalnum()}{stand_in}{' ' * glue[1]}")
         seen += len(text)
-    text = regex.sub(r" (?=[.,!?](?: |$))", "", " ".join("".join(shown).split()))
+    text = spaced("".join(shown))
     return Protected(text, tuple(placeholders), has_words)
 
 
@@ -120,9 +128,9 @@ def _known_and_unknown(text: str, pieces: Pieces) -> Iterator[tuple[str, str, st
 def _stand_ins(text: str, kind: str, digits: str) -> tuple[str, ...]:
     if not digits:
         return _NAMES if kind in ("literal", "letters") else ()
-    if regex.fullmatch(r"1[0-9]{3}|20[0-9]{2}", text):
+    if _YEAR.fullmatch(text):
         return _YEARS
-    if regex.fullmatch(r"\d\d?:\d\d", text):
+    if _TIME.fullmatch(text):
         return _TIMES
     # The last digit is kept because an ordinal's ending depends on it.
     return tuple(f"{tens}{int(digits[-1])}" for tens in _TENS)
@@ -132,9 +140,14 @@ def find(placeholder: Placeholder, text: str) -> list[regex.Match[str]]:
     """Where the placeholder's stand-in came out."""
     if not placeholder.stand_in or placeholder.stand_in not in text:
         return []
-    if placeholder.stand_in[0].isdigit():
-        return list(regex.finditer(rf"(?<!\d[.,:]?){placeholder.stand_in}(?![.,:]?\d)", text))
-    return list(regex.finditer(rf"{placeholder.stand_in}\p{{Ll}}*", text))  # Peter may become Peterson.
+    return list(_as_written(placeholder.stand_in).finditer(text))
+
+
+@cache
+def _as_written(stand_in: str) -> regex.Pattern[str]:
+    if stand_in[0].isdigit():
+        return regex.compile(rf"(?<!\d[.,:]?){stand_in}(?![.,:]?\d)")
+    return regex.compile(rf"{stand_in}\p{{Ll}}*")  # Peter may become Peterson.
 
 
 def restore(words: list[Word], placeholders: tuple[Placeholder, ...]) -> list[Word]:

@@ -1,6 +1,7 @@
 """Search over a decoder whose probabilities are written down, so that the answers can be worked out."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -111,3 +112,31 @@ def test_draws_follow_the_probabilities_share_rows_and_do_not_depend_on_the_batc
 
 def test_a_draw_that_never_ends_stops_at_its_limit():
     assert sample(Written([{}], {A: 1.0}), VOCABULARY, np.array([3]), 2) == [[[A, A, A]] * 2]
+
+
+def test_a_hypothesis_that_stays_behind_is_out_but_a_wide_search_keeps_it_last():
+    # B is 0.4 behind, which is allowed for six steps. In the end it would have won.
+    late = {(): {A: 0.6, B: 0.4}, (A,) * 10: {END: 0.5, PAD: 0.5}, (B, *(A,) * 9): {END: 1.0}}
+
+    def run(is_wide):
+        decoding = Written([late], {A: 1.0})
+        [found] = beam_search(decoding, VOCABULARY, np.array([11]), 2, is_wide=is_wide)
+        return [own.ids[0] for own in found if own.ended], decoding.widths
+
+    assert run(False) == ([A], [1] + [2] * 6 + [1] * 4)
+    assert run(True) == ([A, B], [1] + [2] * 10)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_narrow_search_finds_the_first_hypotheses_of_a_wide_one(seed):
+    random = np.random.default_rng(seed)
+    prefixes = [prefix for length in range(10) for prefix in product((A, B), repeat=length)]
+    tables = [
+        {own: dict(zip((A, B, END), random.dirichlet([1, 1, 0.1]) + 1e-6, strict=True)) for own in prefixes}
+        for _ in range(2)
+    ]
+    narrow, wide = (
+        beam_search(Written(tables, {END: 1.0}), VOCABULARY, np.array([12, 12]), 4, is_wide=is_wide)
+        for is_wide in (False, True)
+    )
+    assert all(few and few == many[: len(few)] for few, many in zip(narrow, wide, strict=True))

@@ -18,7 +18,7 @@ from balm_core.text.patterns import WORD
 SHAKY = math.log(0.55)  # of a piece inside a word; fine-tuning leaves none of a correction's below this
 ALIKE = 0.3  # the share of their letters that an attempt and its name have in common, in order
 
-_POSSESSIVE = r"(?P<mark>['’]s\b)?"
+_OWNING = regex.compile(rf"(?P<word>{WORD.pattern})(?P<mark>['’]s\b)?")
 
 
 class Names(Check):
@@ -68,7 +68,9 @@ def _put_back(name: str, attempt: str, text: str, source: str) -> str:
     """Where the output has a possessive ending, the name's own last s was one: "Olafs", but not "Klaus'"."""
 
     def written(match: regex.Match[str]) -> str:
-        is_ending = match["mark"] and not regex.search(rf"{name}['’]", source)
+        if match["word"] != attempt:
+            return match[0]
+        is_ending = match["mark"] and f"{name}'" not in source and f"{name}’" not in source
         return (name.removesuffix("s") if is_ending else name) + (match["mark"] or "")
 
-    return regex.sub(rf"(?<!\p{{L}}){attempt}(?!\p{{L}}){_POSSESSIVE}", written, text)
+    return _OWNING.sub(written, text) if attempt in text else text

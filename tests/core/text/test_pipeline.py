@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from balm_core.results import Trouble
 from balm_core.runner import Runner
+from balm_core.text import pipeline
+from tests.sentences import GERMAN
 
 
 @pytest.fixture(scope="module")
@@ -215,3 +217,12 @@ def test_any_text_translates_and_keeps_what_is_protected(translate, text):
     assert [result.text[a:b] for a, b in result.target_spans()] == [s.text for s in result.sentences]
     assert all(sentence.text for sentence in result.sentences)
     assert "\n" in text or "\n" not in result.text
+
+
+def test_a_translation_depends_on_neither_the_alternatives_nor_the_other_lines(starter, monkeypatch):
+    monkeypatch.setattr(starter._runner.engine, "batch_sentences", 2)
+    monkeypatch.setattr(starter._runner.engine, "workers", 2)
+    lines = [*GERMAN, "", "Er zahlte 17 von 4.312 Euro an 58 der 91 Leute.", "ja ja ja ja ja ja"]
+    assert len(lines) > 2 * pipeline.SHARE * 2
+    alone = [starter.translate([line], alternatives=3)[0] for line in lines]
+    assert [(r.text, r.warnings) for r in starter.translate(lines)] == [(r.text, r.warnings) for r in alone]
