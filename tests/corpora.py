@@ -28,8 +28,8 @@ def _lines(name):
 
 
 def read(name):
-    """The German lines and the English lines of a set."""
-    path = SETS[name]
+    """The German lines and the English lines of a set, by its name or its file."""
+    path = SETS.get(name, name)
     if path.endswith(".gz"):
         return tuple(map(list, zip(*(line.split("\t") for line in _lines(path)), strict=True)))
     return _lines(f"{path}.de.gz"), _lines(f"{path}.en.gz")
@@ -37,3 +37,7 @@ def read(name):
 
 def captions(split, language):
     return _lines(f"multi30k/task1/{split}.{language}.gz")
+
+
+def monolingual(language):
+    return _lines(f"multi30k/task2/train.3.{language}.gz")

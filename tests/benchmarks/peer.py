@@ -1,12 +1,13 @@
-"""The fast peer: Firefox Translations' tiny shape in CTranslate2, int8, with random weights.
+"""The peers, with random weights: two shapes in CTranslate2 (int8), and one of them in transformers.
 
 Random weights say nothing, so input and output lengths are forced to 1.3 pieces a word.
-Run as a script, it is the peer's command line: `peer.py MODEL FILE BEAM INTER INTRA BATCH`.
+Run as a script, it is a CTranslate2 peer's command line: `peer.py MODEL FILE BEAM INTER INTRA BATCH`.
 """
 
 import sys
 import zlib
 from collections import defaultdict
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +18,23 @@ import ctranslate2  # noqa: E402
 
 del sys.modules["torch"], sys.modules["transformers"]
 
-WIDTH, FEED_FORWARD, WORDS, HEADS, LAYERS = 256, 1536, 32_000, 8, (6, 2)
-PIECES_A_WORD = 1.3
+# Width, feed-forward, words, layers.
+FAST = 256, 1536, 32_000, (6, 2)  # Firefox Translations' tiny model
+OPUS = 512, 2048, 58_101, (6, 6)  # opus-mt-de-en
+HEADS, PIECES_A_WORD = 8, 1.3
 
 
-def build(folder):
-    random = np.random.default_rng(0)
+def by_length(sentences):
+    """Each length, longest first, with its sentences as ids."""
+    groups = defaultdict(list)
+    for sentence in sentences:
+        length, seed = max(1, round(len(sentence.split()) * PIECES_A_WORD)), zlib.crc32(sentence.encode())
+        groups[length].append([3 + (seed + 7919 * i) % 30_000 for i in range(length)])
+    return sorted(groups.items(), reverse=True)
+
+
+def build(folder, shape=FAST):
+    (width, feed_forward, size, layers), random = shape, np.random.default_rng(0)
 
     def matrix(rows, columns):
         return random.normal(0, 0.05, (rows, columns)).astype(np.float32)
@@ -31,24 +43,24 @@ def build(folder):
         spec.weight, spec.bias = matrix(rows, columns), np.zeros(rows, np.float32)
 
     def block(spec, linears, shapes):
-        spec.layer_norm.gamma, spec.layer_norm.beta = np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
+        spec.layer_norm.gamma, spec.layer_norm.beta = np.ones(width, np.float32), np.zeros(width, np.float32)
         for part, shape in zip(linears, shapes, strict=True):
             linear(part, *shape)
 
-    spec = ctranslate2.specs.TransformerSpec.from_config(LAYERS, HEADS, pre_norm=False)
-    square = (WIDTH, WIDTH)
+    spec = ctranslate2.specs.TransformerSpec.from_config(layers, HEADS, pre_norm=False)
+    square = (width, width)
     for layer in (*spec.encoder.layer, *spec.decoder.layer):
-        block(layer.self_attention, layer.self_attention.linear, [(3 * WIDTH, WIDTH), square])
+        block(layer.self_attention, layer.self_attention.linear, [(3 * width, width), square])
         block(
             layer.ffn,
             [layer.ffn.linear_0, layer.ffn.linear_1],
-            [(FEED_FORWARD, WIDTH), (WIDTH, FEED_FORWARD)],
+            [(feed_forward, width), (width, feed_forward)],
         )
     for layer in spec.decoder.layer:
-        block(layer.attention, layer.attention.linear, [square, (2 * WIDTH, WIDTH), square])
-    linear(spec.decoder.projection, WORDS, WIDTH)
+        block(layer.attention, layer.attention.linear, [square, (2 * width, width), square])
+    linear(spec.decoder.projection, size, width)
     spec.encoder.embeddings[0].weight = spec.decoder.embeddings.weight = spec.decoder.projection.weight
-    words = ["<unk>", "<s>", "</s>", *map(str, range(3, WORDS))]
+    words = ["<unk>", "<s>", "</s>", *map(str, range(3, size))]
     spec.register_source_vocabulary(words)
     spec.register_target_vocabulary(words)
     spec.validate()
@@ -67,16 +79,11 @@ class Peer:
         )
 
     def translate(self, sentences, beam):
-        by_length = defaultdict(list)
-        for sentence in sentences:
-            length = max(1, round(len(sentence.split()) * PIECES_A_WORD))
-            seed = zlib.crc32(sentence.encode())
-            by_length[length].append([str(3 + (seed + 7919 * i) % (WORDS - 3)) for i in range(length)])
         jobs = [
             job
-            for length, group in sorted(by_length.items(), reverse=True)
+            for length, group in by_length(sentences)
             for job in self.translator.translate_batch(
-                group,
+                [list(map(str, ids)) for ids in group],
                 beam_size=beam,
                 max_batch_size=self.batch,
                 min_decoding_length=length,
@@ -85,6 +92,30 @@ class Peer:
             )
         ]
         return [" ".join(job.result().hypotheses[0]) for job in jobs]
+
+
+class Marian:
+    """opus-mt's shape in transformers, on all cores."""
+
+    def __init__(self, precision, batch):
+        import torch
+        from transformers import MarianConfig, MarianMTModel
+
+        (width, feed_forward, size, (layers, _)), self.batch, self.tensor = OPUS, batch, torch.tensor
+        parts = {"layers": layers, "attention_heads": HEADS, "ffn_dim": feed_forward}
+        sides = {f"{side}_{name}": own for side in ("encoder", "decoder") for name, own in parts.items()}
+        config = MarianConfig(vocab_size=size, d_model=width, **sides)
+        self.model = MarianMTModel(config).eval().to(getattr(torch, precision))
+
+    def translate(self, sentences, beam):
+        return [
+            " ".join(map(str, ids))
+            for length, group in by_length(sentences)
+            for batch in batched(group, self.batch)
+            for ids in self.model.generate(
+                self.tensor(batch), num_beams=beam, min_new_tokens=length, max_new_tokens=length
+            ).tolist()
+        ]
 
 
 if __name__ == "__main__":
