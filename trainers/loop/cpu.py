@@ -1,7 +1,6 @@
 """What makes a step fast on a CPU. None of it changes what is computed."""
 
 import ctypes
-import os
 import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,9 +14,8 @@ from balm_core.network.balm import Balm
 from balm_core.network.layers import Attend, FeedForward, SelfAttention
 
 # oneDNN compiles a kernel for each new shape of a bfloat16 product, which takes as long as the product.
-# So the number of rows is rounded up to a multiple of this, and more kernels are kept than the usual 1,024.
+# So the number of rows is rounded up to a multiple of this.
 ROWS = 32
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 
 
 def keep_freed_memory() -> None:
