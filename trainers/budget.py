@@ -34,7 +34,7 @@ MEASURED = 384  # sentences from which natural gradients take their curvature
 FITTED = 1024  # sentences from which a projection is fitted
 MOST_WARMED = 30_000  # sentences in a warm start
 GENERAL_PIECES = 15  # in a sample sentence
-CASUAL_SHARE, ECHO_SHARE = 0.08, 0.3  # of the starter's batch; the second is for each language
+CASUAL_SHARE, ECHO_SHARE = 0.1, 0.35  # of the starter's batch; the second is for each language
 CPU_SIDE_SHARE = 0.25  # of a batch of pairs, which a CPU also translates backwards
 
 

@@ -26,8 +26,11 @@ from trainers.recipes.networks import Draft, Parts, Supplies, new_bridge
 from trainers.recipes.workshop import Workshop
 from trainers.settings import Starter
 
-AUTOENCODING, DISTANCE = 0.25, 0.3  # weights, beside translation's 1
+AUTOENCODING, DISTANCE = 0.3, 0.3  # weights, beside translation's 1
 SMOOTHING, MASKING, NOISE = 0.1, 0.04, 0.1
+# Until a decoder reads its thoughts, the quickest way to bring them together is to make them all alike.
+UNREAD = 5.0  # a translation loss, below which the distance begins to count
+NEW_SHARE = 0.15  # of the rate, for new pooling and bridges in a CPU's short run
 PLENTY = 10_000  # lines
 DROPOUT = 0.1  # On a GPU only: a CPU never runs for long enough to need it.
 
@@ -62,8 +65,10 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
         losses: Losses = {}
         for one, other, weight in ((source, target, 1.0), (target, source, side**0.5)):
             bridged, meant = student.bridge(one, thoughts[one]), thoughts[other][:few].detach()
-            losses[f"translation {one}-{other}"] = weight, said(other, bridged, batch[other][: len(bridged)])
-            losses[f"distance {one}-{other}"] = DISTANCE, functional.mse_loss(bridged[:few], meant)
+            loss = said(other, bridged, batch[other][: len(bridged)])
+            distance = functional.mse_loss(bridged[:few], meant) * (UNREAD - loss.detach()).clamp(0, 1)
+            losses[f"translation {one}-{other}"] = weight, loss
+            losses[f"distance {one}-{other}"] = DISTANCE, distance
         return losses
 
     def echoing(code: str, batch: Batch) -> Losses:
@@ -107,6 +112,9 @@ def recipe(settings: Starter, shop: Workshop) -> Recipe:
             tasks.append(Task(salted, partial(echoing, code)))
         encoders = (shop.network.language(code).encoder for code in (source, target))
         learners = learning(shop.network) | learning(*encoders, share=PRETRAINED_SHARE)
+        if on_cpu and not shop.base and name == PAIRS:
+            poolings = (shop.network.language(code).pooling for code in (source, target))
+            learners |= learning(*poolings, shop.network.bridges, share=NEW_SHARE)
         return Course(tasks, learners, (source, target), weight_decay=0.05, averaged=True)
 
     return {name: partial(course, name) for name in (PAIRS, BACK_TRANSLATIONS)}
