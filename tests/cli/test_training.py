@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests import toys
-from tests.trainers.bench import checkpoints, start, stop_at, wait
+from tests.trainers.bench import checkpoints, start, stop_at, toy_supplies, wait
 from trainers.job import stopping_on_signals, work_on
 from trainers.options import parse_settings
 from trainers.runs import Run, run_folders
@@ -26,6 +26,7 @@ def new_run(**values):
     return Run.create(parse_settings("bridge", {"corpus": "pairs.tsv", "model": "toy", "steps": 4} | values))
 
 
+@toy_supplies()
 def test_a_fine_tuned_folder_is_a_model(balm):
     status, out, err = balm("finetune", "pairs.tsv", "--out", "new", "--model", "toy", "--steps", 2)
     assert status == 0

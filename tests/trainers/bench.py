@@ -3,14 +3,19 @@
 import os
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
+
+import pytest
 
 import balm_core
 from balm_core.hybrid import is_hybrid, read_hybrid_manifest
+from balm_core.samples import samples
 from balm_core.storage.folder import read_model
 from balm_core.storage.manifest import read_manifest
 from tests import toys
+from trainers.data import names, replay
 from trainers.events import Ending, Note, Step, Validation
 from trainers.job import work_on
 from trainers.options import parse_settings
@@ -20,6 +25,23 @@ ROOT = Path(__file__).parents[2]
 PATIENCE = 300  # seconds
 HYBRIDS = "align", "hybrid-tune", "align-tune"
 KNOWN = [("Pes ceka.", "The dog waits."), ("Kocka je tady.", "A cat is here."), ("Dite pije.", "He drinks.")]
+
+
+@contextmanager
+def toy_supplies():
+    """Fewer sample sentences to rehearse and names to copy, which would take far longer than toy training."""
+
+    def shortest(column, part):
+        rows = sorted(
+            zip(samples("en", part), samples(column, part), strict=False), key=lambda row: len(row[0])
+        )
+        return [text for _, text in rows[:100]]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(replay, "samples", shortest)
+        patch.setattr(names, "AVAILABLE_LOCALES", ["cs_CZ", "en_GB"])
+        patch.setattr(names, "real_names", cache(names.real_names.__wrapped__))
+        yield
 
 
 class Bench:

@@ -13,7 +13,7 @@ import torch
 import trainers
 from balm_cli import training
 from balm_cli.main import main
-from tests.trainers.bench import PATIENCE
+from tests.trainers.bench import PATIENCE, toy_supplies
 from trainers import job
 from trainers.events import Step
 from trainers.team import joined
@@ -35,7 +35,8 @@ def forked(work, *arguments):
 def _at_home(home, work, arguments):
     os.environ["BALM_HOME"] = home
     torch.set_num_threads(1)
-    work(*arguments)
+    with toy_supplies():
+        work(*arguments)
 
 
 def ended(process, seconds=PATIENCE):
@@ -86,7 +87,7 @@ def commands(listed):
                 run.ask("stop")
             yield event
 
-    with joined() as team:
+    with joined() as team, toy_supplies():
         training.joined, training.work_on = lambda: nullcontext(team), work_on
         statuses = [main(own) for own in json.loads(listed)]
     sys.stdout.write(json.dumps({"rank": team.rank, "statuses": statuses}) + "\n")

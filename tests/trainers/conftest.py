@@ -1,12 +1,18 @@
 import pytest
 import torch
 
-from tests.trainers.bench import Bench
+from tests.trainers.bench import Bench, toy_supplies
 
 
 @pytest.fixture(scope="session")
 def bench(tmp_path_factory):
     return Bench(tmp_path_factory.mktemp("bench"))
+
+
+@pytest.fixture(scope="module")
+def few_supplies():
+    with toy_supplies():
+        yield
 
 
 @pytest.fixture(autouse=True, scope="module")

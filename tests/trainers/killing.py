@@ -6,7 +6,7 @@ from itertools import count
 
 from balm_core.maps.snapshots import read_film
 from tests.trainers import child
-from tests.trainers.bench import checkpoints, events, finish, outcome
+from tests.trainers.bench import checkpoints, events, outcome
 from trainers.events import Step
 from trainers.runs import Run
 
@@ -40,6 +40,6 @@ def killed_runs(settings, folder, random):
                 assert saved_step(run) >= max(before, taken - settings.save_every)
                 moments.append(f"{taken} steps taken, {saved_step(run)} saved")
         if run.status().state != "finished":
-            finish(run)
+            assert child.ended(child.forked(child.resume, run.folder)) == 0
         assert everything(run) == everything(whole), moments
         yield from moments

@@ -20,6 +20,7 @@ from trainers.job import work_on
 from trainers.loop.student import Student
 from trainers.runs import Run
 
+pytestmark = pytest.mark.usefixtures("few_supplies")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and resource limits")
 
 

@@ -13,6 +13,8 @@ from tests.trainers.bench import changed, ending, events, model, notes
 from trainers.events import Phase, Step, Validation
 from trainers.settings import RECIPES
 
+pytestmark = pytest.mark.usefixtures("few_supplies")
+
 
 def phases(run):
     return [phase.name for phase in events(run, Phase)]

@@ -25,6 +25,8 @@ from trainers.job import work_on
 from trainers.runs import Run
 from trainers.settings import RECIPES
 
+pytestmark = pytest.mark.usefixtures("few_supplies")
+
 
 @pytest.fixture(scope="module")
 def halves(bench, tmp_path_factory):
