@@ -18,10 +18,11 @@ from trainers.data.material import learns_every_line, validation_size
 from trainers.data.stream import FULL_LENGTH
 from trainers.events import duration
 from trainers.options import languages_of
-from trainers.settings import AnySettings
+from trainers.settings import AnyHybrid, AnySettings
 
 START_UP = 8.0  # seconds
 BETWEEN_PRODUCTS = 0.45  # the rest of a step on a CPU, against its matrix products in float32
+BETWEEN_WIDE_PRODUCTS = 0.17  # the same for a hybrid, whose matrices are twice as wide
 REPORT = 2  # takes about as long as this many validations
 GPU_SPEED = 1e13  # multiply-adds a second; a guess for a card that has not been timed
 PROCESS = 1.2e9  # bytes, for Python, its libraries, and the two models of the report
@@ -63,14 +64,20 @@ def estimate(settings: AnySettings, previews: Sequence[Preview]) -> Estimate:
 
 def estimate_for(settings: AnySettings, stints: list[Stint], size: Size, on_gpu: bool) -> Estimate:
     costs = costs_of(settings, size.pieces)
-    validations = sum(1 + own.steps / own.validate_every for own in stints) + REPORT
-    searching = validations * costs.validation(size.validated)
+    search = costs.validation(size.validated)
+    validating, reporting = (
+        search * sum(1 + own.steps / own.validate_every for own in stints),
+        search * REPORT,
+    )
     learning = sum(own.steps * own.work + own.preparation for own in stints)
     if on_gpu:
-        seconds = (learning + searching) / GPU_SPEED
+        seconds = (learning + validating + reporting) / GPU_SPEED
     else:  # A lower precision speeds up the products, and not what lies between them.
         exact, products = _cpu_speed("float32"), _cpu_speed(settings.precision)
-        seconds = learning / products + (BETWEEN_PRODUCTS * learning + searching) / exact
+        is_hybrid = isinstance(settings, AnyHybrid)  # It validates in the precision that it trains in.
+        between = BETWEEN_WIDE_PRODUCTS if is_hybrid else BETWEEN_PRODUCTS
+        seconds = learning / products + (between * learning + reporting) / exact
+        seconds += validating / (products if is_hybrid else exact)
     # A learner has a gradient, two moments, a best and an average value, and a checkpoint copies them.
     weights = 4 * (4 * costs.language_weights + 11 * max(own.learners for own in stints))
     activations = max(own.work for own in stints) * FULL_LENGTH / size.pieces / 400
