@@ -8,6 +8,7 @@ DEFAULT_BEAM = 4
 WIDEST_BEAM = 32
 LONGEST_TEXT = 2_000_000  # characters in one text: a line on the command line, a document in the window
 LONGEST_TRACED = 20_000  # characters in one text or reference for the debugger
+LARGEST_TRACE = 1000 * LONGEST_TRACED  # characters in a saved trace
 MOST_LINES = 10_000_000  # in one corpus
 LARGEST_CORPUS = 3_000_000_000  # bytes in one of its files, and characters in all
 LARGEST_WORKBOOK = 200_000_000  # bytes; a spreadsheet is unpacked whole
@@ -15,9 +16,9 @@ MOST_EVALUATED = 500_000  # pairs; every row is kept in memory, at about 1 kB
 FEWEST_TO_SPLIT = 500  # pairs; a smaller corpus cannot spare a validation set
 
 
-def check_length(characters: int, what: str) -> None:
-    if characters > LONGEST_TEXT:
-        raise BalmError(f"{what} has more than {LONGEST_TEXT:,} characters, which is the limit.")
+def check_length(characters: int, what: str, longest: int = LONGEST_TEXT) -> None:
+    if characters > longest:
+        raise BalmError(f"{what} has more than {longest:,} characters, which is the limit.")
 
 
 def check_beam(beam: int) -> None:

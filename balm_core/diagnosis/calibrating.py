@@ -36,7 +36,7 @@ def calibrate(
     for start in range(0, len(cases), BLOCK):
         if progress:
             progress(CALIBRATING, start, len(cases))
-        for own in probe(cases[start : start + BLOCK], DEFAULT_BEAM):
+        for own in probe(cases[start : start + BLOCK], DEFAULT_BEAM, alternatives=False):
             chrf = scoring.chrf([own.text], [own.case.reference])
             seen += [(joints, chrf) for joints in own.joints]
     return fit(probe, seen, ", ".join(names), len(cases))

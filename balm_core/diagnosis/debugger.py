@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import astuple
 
@@ -25,6 +24,7 @@ from balm_core.results import Trouble
 from balm_core.runner import Runner
 from balm_core.storage.manifest import Manifest
 from balm_core.text.lessons import Lessons
+from balm_core.threads import side_by_side
 
 DIAGNOSING = "Diagnosing"
 
@@ -53,30 +53,38 @@ class Debugger:
         return self._calibration
 
     def trace(
-        self, cases: Sequence[Case], beam: int = DEFAULT_BEAM, progress: Progress | None = None
+        self,
+        cases: Sequence[Case],
+        beam: int = DEFAULT_BEAM,
+        progress: Progress | None = None,
+        *,
+        alternatives: bool = True,
     ) -> list[Trace]:
-        """`progress` is called between blocks of cases, and may raise to cancel."""
+        """`progress` is called between blocks of cases, and may raise to cancel.
+
+        Without `alternatives` the search stage lists no other sentence, which saves checking them.
+        """
         _check(cases, beam)
         self._open(progress)
         origin = Origin.of(self._manifest, self._reverse, beam)
 
-        def work(own: Sequence[Case]) -> list[Trace]:
-            return [self._trace(seen, origin) for seen in self.probe(own, beam)]
+        def work(share: list[int]) -> list[Trace]:
+            own = [cases[len(traces) + index] for index in share]
+            return [self._trace(seen, origin) for seen in self.probe(own, beam, alternatives)]
 
         traces: list[Trace] = []
-        # Judging holds Python's lock and probing does not, so two halves at once keep the cores busy.
-        with ThreadPoolExecutor(1) as other:
-            while block := cases[len(traces) : len(traces) + BLOCK]:
-                if progress:
-                    progress(DIAGNOSING, len(traces), len(cases))
-                half = len(block) // 2 if len(block) > BLOCK // 8 else len(block)
-                second = other.submit(work, block[half:]) if block[half:] else None
-                traces += work(block[:half]) + (second.result() if second else [])
+        # Judging holds Python's lock and probing does not, so even one GPU is kept busier by two shares.
+        workers = max(2, self.probe.runner.engine.workers)
+        while size := min(BLOCK, len(cases) - len(traces)):
+            if progress:
+                progress(DIAGNOSING, len(traces), len(cases))
+            count = workers if size > BLOCK // 8 else 1
+            traces += side_by_side(work, [list(range(first, size, count)) for first in range(count)], workers)
         return traces
 
     def influence(self, case: Case, beam: int = DEFAULT_BEAM) -> Influence:
         _check([case], beam)
-        return influence(self.probe, self.probe.translate([case], beam)[0].joints)
+        return influence(self.probe, self.probe.translate([case], beam, alternatives=False)[0].joints)
 
     def round_trip(self, text: str) -> RoundTrip:
         """For text in the target language."""

@@ -75,8 +75,8 @@ class Probe:
         self._pipeline = Pipeline(runner, source, self.target)
         self._lessons = Lessons(runner.config, runner.pieces, source, self.target)
 
-    def __call__(self, cases: Sequence[Case], beam: int) -> list[Observation]:
-        observations = self.translate(cases, beam)
+    def __call__(self, cases: Sequence[Case], beam: int, alternatives: bool = True) -> list[Observation]:
+        observations = self.translate(cases, beam, alternatives)
         for own in observations:
             if own.case.reference:
                 for joints, ids in zip(own.joints, self._cut(own, own.case.reference), strict=True):
@@ -87,8 +87,8 @@ class Probe:
             self._read_source(joints_list)
         return observations
 
-    def translate(self, cases: Sequence[Case], beam: int) -> list[Observation]:
-        """As far as each part's `written`."""
+    def translate(self, cases: Sequence[Case], beam: int, alternatives: bool = True) -> list[Observation]:
+        """As far as each part's `written`. A case's translation is looked for in the whole beam."""
         layouts = [self._pipeline.lay_out(case.source) for case in cases]
         parts = [part for layout in layouts for part in layout.read]
         thoughts = self.runner.encode([part.ids for part in parts], self.source)
@@ -108,7 +108,8 @@ class Probe:
         for own in observations:
             if own.case.start and own.joints:
                 self._force(own, beam)
-        finished = self._pipeline.finish(layouts, [joints.beam for joints in every], beam)
+        count = beam if alternatives or any(case.translation for case in cases) else 1
+        finished = self._pipeline.finish(layouts, [joints.beam for joints in every], count)
         for own, (translation, ranked) in zip(observations, finished, strict=True):
             self._choose(own, translation, ranked)
         return observations

@@ -6,6 +6,7 @@ import msgspec
 
 from balm_core.diagnosis.trace import FORMAT_VERSION, STAGES, Trace
 from balm_core.errors import BalmError, first_line
+from balm_core.limits import LARGEST_TRACE
 from balm_core.text.files import indented_json, read_text, write_text
 
 
@@ -18,7 +19,7 @@ def save_trace(trace: Trace, path: Path) -> None:
 
 
 def open_trace(path: Path) -> Trace:
-    content = read_text(path)
+    content = read_text(path, longest=LARGEST_TRACE)
     try:
         if msgspec.json.decode(content, type=_Header).format_version > FORMAT_VERSION:
             raise BalmError(f"{path} was saved by a newer BALM, so please update BALM.")

@@ -144,7 +144,7 @@ class Job:
         yield Step("Diagnosing", 0, total)
         for done, block in _blocks(self._rows, TRACED_AT_ONCE):
             cases = [Case(row.source, row.reference) for row in block if _is_traceable(row)]
-            traces = iter(debugger.trace(cases, beam=self._beam))
+            traces = iter(debugger.trace(cases, self._beam, alternatives=False))
             rows = tuple(_with_verdict(row, next(traces)) if _is_traceable(row) else row for row in block)
             tally.add(rows)
             summary = replace(summary, diagnosed=summary.diagnosed + len(cases), groups=tally.groups())

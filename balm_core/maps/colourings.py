@@ -86,7 +86,7 @@ class Judgements:
         for start in range(0, len(waiting), JUDGED_AT_ONCE):
             rows = waiting[start : start + JUDGED_AT_ONCE]
             cases = [Case(*(side[row][:LONGEST_TRACED] for side in self._sentences.sides)) for row in rows]
-            traces = self._model.debugger(self._reverse).trace(cases, beam)
+            traces = self._model.debugger(self._reverse).trace(cases, beam, alternatives=False)
             self.risks[rows] = [trace.risk for trace in traces]
             self.verdicts[rows] = [VERDICTS.index(trace.verdict) for trace in traces]
             done += len(rows)

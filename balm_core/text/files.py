@@ -12,7 +12,7 @@ import msgspec
 import webencodings
 
 from balm_core.errors import BalmError, explained, first_line
-from balm_core.limits import check_length
+from balm_core.limits import LONGEST_TEXT, check_length
 
 BLOCK = 1 << 17  # bytes
 
@@ -29,13 +29,13 @@ def open_file(path: Path) -> io.BufferedReader:
         return path.open("rb")
 
 
-def read_text(path: Path, encoding: str = "utf-8") -> str:
+def read_text(path: Path, encoding: str = "utf-8", longest: int = LONGEST_TEXT) -> str:
     """A whole file, refused as soon as it is past the limit."""
     text = ""
     with open_file(path) as file:
         for block in decoded(file, str(path), encoding):
             text += block
-            check_length(len(text), str(path))
+            check_length(len(text), str(path), longest)
     return text
 
 

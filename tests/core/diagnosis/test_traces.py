@@ -6,7 +6,7 @@ import pytest
 import balm_core
 from balm_core.diagnosis.saved import open_trace, save_trace
 from balm_core.diagnosis.trace import STAGES, Case
-from balm_core.limits import LONGEST_TRACED
+from balm_core.limits import LONGEST_TEXT, LONGEST_TRACED
 from balm_core.samples import samples
 from tests import toys
 
@@ -132,6 +132,16 @@ def test_english_makes_its_round_trip(debugger):
     assert "“archaeopteryx”" in broken.finding and broken.measures[0].grade != "usual"
 
 
+def test_leaving_out_the_alternatives_changes_nothing_else(debugger):
+    def rest(trace):
+        return msgspec.structs.replace(trace, stages=trace.stages | {"search": None})
+
+    cases = [Case(DOG, "The dog is asleep."), Case(AWKWARD[2])]
+    whole, bare = (debugger.trace(cases, alternatives=wanted) for wanted in (True, False))
+    assert list(map(rest, bare)) == list(map(rest, whole))
+    assert not any(own.role == "beam" for trace in bare for own in trace.stages["search"].alternatives)
+
+
 def test_progress_is_reported_and_can_cancel(debugger, monkeypatch):
     monkeypatch.setattr("balm_core.diagnosis.debugger.BLOCK", 2)
     seen = []
@@ -180,6 +190,15 @@ def test_a_trace_is_saved_and_opened_with_the_users_verdict(debugger, tmp_path):
     trace = msgspec.structs.replace(one(debugger, AWKWARD[1], "Cold."), own_verdict="bridge", note="Schnee ☃")
     save_trace(trace, tmp_path / "trace.json")
     assert open_trace(tmp_path / "trace.json") == trace
+
+
+def test_a_trace_of_the_longest_text_opens_again(tmp_path):
+    trace = open_trace(FROZEN)
+    stage, times = trace.stages["decoder"], LONGEST_TRACED // len(trace.source)
+    stages = trace.stages | {"decoder": msgspec.structs.replace(stage, tokens=stage.tokens * times)}
+    save_trace(msgspec.structs.replace(trace, stages=stages), tmp_path / "long.json")
+    assert (tmp_path / "long.json").stat().st_size > LONGEST_TEXT
+    assert open_trace(tmp_path / "long.json").stages == stages
 
 
 def test_a_released_trace_opens_whole():

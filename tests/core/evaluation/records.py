@@ -70,7 +70,7 @@ class Debugger:
     def prepare(self, progress=None):
         progress("Calibrating", 1, 1)
 
-    def trace(self, cases, beam):
+    def trace(self, cases, beam, alternatives):
         self.cases += cases
         return [trace(case.source, self.verdicts.get(case.source, "ok")) for case in cases]
 
