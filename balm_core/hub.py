@@ -7,7 +7,6 @@ import os
 import re
 import warnings
 from collections.abc import Callable, Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ LONGEST = 512  # pieces, for a model that names no limit
 PATIENCE = 10  # seconds for the hub's first answer
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 _LANGUAGE_TOKEN = re.compile(r"__(\w+)__|([a-z]{2,3}_[A-Z]\w+)")  # M2M-100's; NLLB's and mBART's
-_UNUSED = re.compile(r"pooler|decoder|lm_head|final_logits_bias|embed_positions")  # or not learned
+_OPTIONAL = re.compile(r"pooler|lm_head|final_logits_bias|embed_positions")  # unused, shared or not learned
 _OWNERS = {  # of the models that are known by a name without one
     "bert-": "google-bert",
     "distilbert-": "distilbert",
@@ -32,47 +31,33 @@ _OWNERS = {  # of the models that are known by a name without one
     "opus-mt-": "Helsinki-NLP",
 }
 
-# Given a configuration, the `from_pretrained` to use. It refuses a model by raising the end of a sentence.
-Chooser = Callable[[Any], Callable[..., Any]]
-
 
 def title(name: str) -> str:
     return Path(name).resolve().name if Path(name).is_absolute() else name
 
 
-def whole_encoder(config: Any) -> Callable[..., Any]:
-    """The `Chooser` for any model that reads text."""
-    import transformers
-
-    if not hasattr(config, "vocab_size"):
-        raise BalmError(f"it is a {config.model_type} model, which does not read text")
-    kind = transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModel
-
-    def from_pretrained(name: str, **options: Any) -> Any:
-        model, report = kind.from_pretrained(name, output_loading_info=True, **options)
-        # transformers fills in missing weights at random, and they would pass for the model's.
-        if missing := sorted(key for key in report["missing_keys"] if not _UNUSED.search(key)):
-            raise BalmError(f"its weights lack {missing[0]}")
-        return model
-
-    return from_pretrained
-
-
-def load(name: str, choose: Chooser = whole_encoder, progress: Progress = silently) -> tuple[Any, Any]:
-    """A tokenizer and its model."""
+def load(name: str, progress: Progress = silently, *, translates: bool = False) -> tuple[Any, Any]:
+    """A tokenizer and its model. Unless it `translates`, any model that reads text will do."""
 
     def read(spelling: str, options: dict[str, Any]) -> tuple[Any, Any]:
         import torch
 
-        tokenizer, from_pretrained = _without_weights(spelling, options, choose)
-        return tokenizer, from_pretrained(spelling, dtype=torch.float32, weights_only=True, **options).eval()
+        tokenizer, kind = _without_weights(spelling, options, translates)
+        model, report = kind.from_pretrained(
+            spelling, dtype=torch.float32, weights_only=True, output_loading_info=True, **options
+        )
+        # transformers fills in missing weights at random, and they would pass for the model's.
+        for key in sorted(report["missing_keys"]):
+            if not _OPTIONAL.search(key) and (translates or "decoder" not in key):
+                raise BalmError(f"its weights lack {key}")
+        return tokenizer, model.eval()
 
     return _from_nearest(name, read, progress)
 
 
 def check(name: str, progress: Progress = silently) -> None:
     """Refuse what `load` would, as far as that can be told without the weights."""
-    _from_nearest(name, partial(_without_weights, choose=whole_encoder), progress)
+    _from_nearest(name, _without_weights, progress)
 
 
 def _from_nearest[Found](
@@ -132,20 +117,27 @@ def _check_reachable(name: str) -> None:
         raise BalmError(f"it has not been downloaded, and the hub cannot be reached ({cause})") from error
 
 
-def _without_weights(name: str, options: dict[str, Any], choose: Chooser) -> tuple[Any, Callable[..., Any]]:
-    """The tokenizer, and what loads the model."""
+def _without_weights(name: str, options: dict[str, Any], translates: bool = False) -> tuple[Any, Any]:
+    """The tokenizer, and the class that loads the model. A refusal is the end of a sentence."""
     import transformers
 
     config = transformers.AutoConfig.from_pretrained(name, **options)
-    from_pretrained = choose(config)
+    if translates and not config.is_encoder_decoder:
+        raise BalmError(f"it is a {config.model_type} model, which does not translate")
+    if not (translates or hasattr(config, "vocab_size")):
+        raise BalmError(f"it is a {config.model_type} model, which does not read text")
     try:
         with warnings.catch_warnings(action="ignore"):  # Marian's recommends a package that it does not call.
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
     except TypeError as error:
         raise FileNotFoundError("a file of its tokenizer is missing") from error
-    if len(tokenizer) < config.vocab_size / 2:  # transformers makes a blank one where the files are missing.
+    # transformers makes a blank one where the files are missing. A model with two vocabularies names no size.
+    if len(tokenizer) < getattr(config, "vocab_size", 0) / 2:
         raise FileNotFoundError("its tokenizer is missing")
-    return tokenizer, from_pretrained
+    return (
+        tokenizer,
+        transformers.AutoModelForSeq2SeqLM if config.is_encoder_decoder else transformers.AutoModel,
+    )
 
 
 def first_position(encoder: Any) -> int:

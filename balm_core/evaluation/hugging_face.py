@@ -1,7 +1,7 @@
 """A translation model from Hugging Face, by name or folder, as a second opinion."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from balm_core import hub
@@ -24,7 +24,7 @@ class HuggingFaceSystem:
         self._languages, self.prefix, self._cut = languages, "", 0
         self._notes: list[str] = []
         self._search: dict[str, Any] = {"num_beams": beam, "do_sample": False, "num_return_sequences": 1}
-        self.tokenizer, self.model = hub.load(name, _translator, progress)
+        self.tokenizer, self.model = hub.load(name, progress, translates=True)
         try:
             self.model.to(device)
         except RuntimeError as error:
@@ -87,11 +87,3 @@ class HuggingFaceSystem:
                     f"{self.name} {verb} {language_name(declared)}, and what is asked for is from "
                     f"{language_name(source)} to {language_name(target)}."
                 )
-
-
-def _translator(config: Any) -> Callable[..., Any]:
-    import transformers
-
-    if not config.is_encoder_decoder:
-        raise BalmError(f"it is a {config.model_type} model, which does not translate")
-    return transformers.AutoModelForSeq2SeqLM.from_pretrained

@@ -17,7 +17,7 @@ from balm_core.hybrid import read_hybrid_manifest
 
 
 def hub_encoder(name: str, title: str, language: str, progress: Progress) -> Encoder:
-    tokenizer, model = hub.load(name, progress=progress)
+    tokenizer, model = hub.load(name, progress)
     if hasattr(tokenizer, "src_lang"):
         tokenizer.src_lang = hub.language_token(tokenizer, language, hub.title(name)).strip("_")
     return _wrapped(title, tokenizer, model)
@@ -38,7 +38,7 @@ def hybrid_encoder(folder: Path, part: Part, title: str, language: str, progress
         own = load_translator(manifest.translator, (source, target), progress)
         return _wrapped(title, own.tokenizer, own.model, task=tuple(own.task))
     # A random projection nearly keeps BERT's cosines, and puts its words on one map with the MT encoder's.
-    tokenizer, bert = hub.load(manifest.encoder, progress=progress)
+    tokenizer, bert = hub.load(manifest.encoder, progress)
     width = manifest.config.translator.architecture["d_model"]
     projection = nn.Linear(bert.config.hidden_size, width, bias=False)
     nn.init.orthogonal_(projection.weight, generator=torch.Generator().manual_seed(0))

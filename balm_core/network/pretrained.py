@@ -58,10 +58,10 @@ def vocabulary_of(original: Any, tokenizer: Any) -> Vocabulary:
 
 def load_encoder(name: str, progress: Progress = silently) -> PretrainedEncoder:
     """Read a BERT, DistilBERT, RoBERTa or XLM-R model into our own class."""
-    tokenizer, original = hub.load(name, progress=progress)
+    tokenizer, original = hub.load(name, progress)
     unsupported = unlike_bert(name, original)
     try:
-        weights = _renamed(original.eval())
+        weights = _renamed(original)
         config = BertEncoderConfig(
             width=original.config.hidden_size,
             layers=original.config.num_hidden_layers,

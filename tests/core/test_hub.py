@@ -1,10 +1,12 @@
 """What reaches the network. The hub's client is given a transport that stays in this process."""
 
 import hashlib
+import shutil
 
 import httpx2
 import huggingface_hub
 import pytest
+import torch
 from huggingface_hub import constants
 from huggingface_hub.utils import _detect_agent, _http
 
@@ -79,6 +81,24 @@ def test_a_model_is_downloaded_once_without_telemetry_and_then_needs_no_request(
     server.requests.clear()
     load(name)
     assert server.requests == []
+
+
+def test_a_model_that_was_cached_under_its_short_name_needs_no_request(server, tmp_path):
+    hub.check("bert-toy")
+    (tmp_path / "cache/models--google-bert--bert-toy").rename(tmp_path / "cache/models--bert-toy")
+    server.requests.clear()
+    hub.check("bert-toy")
+    assert server.requests == []
+
+
+def test_a_decoder_with_a_weight_missing_serves_as_an_encoder_but_does_not_translate(models, tmp_path):
+    folder = shutil.copytree(models["toy/marian"], tmp_path / "marian")
+    weights = torch.load(folder / "pytorch_model.bin")
+    del weights["model.decoder.layers.0.fc1.weight"]
+    torch.save(weights, folder / "pytorch_model.bin")
+    hub.load(str(folder))
+    with pytest.raises(BalmError, match=r"lack model\.decoder\.layers\.0\.fc1\.weight"):
+        marian(str(folder))
 
 
 def test_a_folder_needs_no_request(server, models):
