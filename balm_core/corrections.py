@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from balm_core import __version__, paths
-from balm_core.errors import BalmError, first_line
+from balm_core.errors import BalmError, explained
 from balm_core.text.files import write_text
 
 FORMAT_VERSION = 1
@@ -72,15 +72,14 @@ class CorrectionFile:
             return self.read()
         import filelock  # It imports asyncio, which the window's start can do without.
 
-        try:
+        with explained(f"save {self.path}"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with filelock.FileLock(self.path.with_suffix(".lock"), timeout=LOCK_PATIENCE):
-                lines = self._changed(self._lines(), changes)
-                write_text(self.path, "".join([line.text + "\n" for line in lines]))
-        except filelock.Timeout as error:
-            raise BalmError(f"Cannot save {self.path}: another window keeps it locked.") from error
-        except OSError as error:
-            raise BalmError(f"Cannot save {self.path}: {first_line(error)}.") from error
+            try:
+                with filelock.FileLock(self.path.with_suffix(".lock"), timeout=LOCK_PATIENCE):
+                    lines = self._changed(self._lines(), changes)
+                    write_text(self.path, "".join([line.text + "\n" for line in lines]))
+            except filelock.Timeout as error:
+                raise BalmError(f"Cannot save {self.path}: another window keeps it locked.") from error
         return self._contents(lines)
 
     def export(self, pairs: Iterable[Correction], path: Path) -> None:
@@ -91,14 +90,13 @@ class CorrectionFile:
             write_text(path, "".join([self._line(pair).text + "\n" for pair in pairs]))
 
     def _lines(self) -> list[_Line]:
-        try:
-            text = self.path.read_text(encoding="utf-8-sig")
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except OSError as error:
-            raise BalmError(f"Cannot read {self.path}: {first_line(error)}.") from error
-        except UnicodeError as error:
-            raise BalmError(f"{self.path} is not UTF-8 text, so it is left as it is.") from error
+        with explained(f"read {self.path}"):
+            try:
+                text = self.path.read_text(encoding="utf-8-sig")
+            except (FileNotFoundError, NotADirectoryError):
+                return []
+            except UnicodeError as error:
+                raise BalmError(f"{self.path} is not UTF-8 text, so it is left as it is.") from error
         texts = text.removesuffix("\n").split("\n") if text else []
         lines = [self._parsed.get(own) or self._parse(own) for own in texts]
         self._parsed = dict(zip(texts, lines, strict=True))

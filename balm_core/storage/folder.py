@@ -1,7 +1,6 @@
 """Reading and writing a whole model folder."""
 
 import hashlib
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from balm_core.config import ModelConfig
 from balm_core.errors import BalmError, explained, first_line
 from balm_core.storage.manifest import FORMAT_VERSION, MANIFEST, Card, Manifest, damaged, read_manifest
 from balm_core.storage.weights import SCALE, Weights
-from balm_core.text.files import indented_json, write_durably
+from balm_core.text.files import indented_json, staged, write_durably
 
 
 @dataclass(frozen=True)
@@ -117,14 +116,11 @@ def write_folder(
 def staged_folder(folder: Path) -> Iterator[Path]:
     """An empty folder to fill, renamed to `folder` if the block ends well."""
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder.parent) as scratch:
-        # The scratch folder is private to its owner; one inside it gets the usual permissions.
-        staging = Path(scratch) / "new"
+    with staged(folder) as staging:
         staging.mkdir()
         yield staging
         if folder.is_dir():
             folder.rmdir()  # Windows does not rename onto a folder, even an empty one.
-        staging.rename(folder)
 
 
 def _write(path: Path, content: bytes) -> str:

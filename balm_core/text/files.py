@@ -6,12 +6,13 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 import webencodings
 
-from balm_core.errors import BalmError, explained, first_line
+from balm_core.errors import BalmError, explained
 from balm_core.limits import LONGEST_TEXT, check_length
 
 BLOCK = 1 << 17  # bytes
@@ -53,23 +54,21 @@ def read_lines(stream: io.BufferedIOBase, name: str, encoding: str = "utf-8") ->
 
 
 def decoded(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[str]:
-    """A stream's text, a block at a time."""
+    """A stream's text, a block at a time. A byte-order mark overrules the encoding, and is dropped."""
     try:
         "".encode(encoding)
     except LookupError:
         raise BalmError(f"There is no text encoding called '{encoding}'.") from None
     chosen = webencodings.Encoding(encoding, codecs.lookup(encoding))
     try:
-        # A byte-order mark, where there is one, overrules the encoding and is dropped.
-        blocks, _ = webencodings.iter_decode(iter(lambda: stream.read1(BLOCK), b""), chosen, errors="strict")
-        for block in blocks:
-            if "\0" in block:
-                raise EncodingError(f"{name} is not plain text in the {encoding} encoding.")
-            yield block
+        with explained(f"read {name}"):
+            chunks = iter(lambda: stream.read1(BLOCK), b"")
+            for block in webencodings.iter_decode(chunks, chosen, errors="strict")[0]:
+                if "\0" in block:
+                    raise UnicodeError("it holds a null character")
+                yield block
     except UnicodeError as error:
         raise EncodingError(f"{name} is not plain text in the {encoding} encoding.") from error
-    except OSError as error:
-        raise BalmError(f"Cannot read {name}: {first_line(error)}.") from error
 
 
 def write_text(path: Path, text: str) -> None:
@@ -79,14 +78,19 @@ def write_text(path: Path, text: str) -> None:
 
 def write_bytes(path: Path, content: bytes) -> None:
     """If saving fails, the file is left as it was."""
-    with explained(f"save {path}"):
-        path = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
-            staged = Path(scratch) / path.name
-            write_durably(staged, content)
-            if path.exists():
-                shutil.copymode(path, staged)
-            staged.replace(path)
+    with explained(f"save {path}"), staged(path.resolve()) as file:
+        write_durably(file, content)
+        if path.exists():
+            shutil.copymode(path, file)
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """A place for a new file or folder, which is renamed to `path` if the block ends well."""
+    # The scratch folder is private to its owner; what is made inside it gets the usual permissions.
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=path.parent) as scratch:
+        yield (place := Path(scratch) / "new")
+        place.replace(path)
 
 
 def write_durably(path: Path, *blocks: bytes) -> None:
