@@ -78,9 +78,10 @@ def _line_cases(blocks: Iterator[list[str]], arguments: Namespace) -> Iterator[l
 
 
 def _is_table(path: Path) -> bool:
+    from balm_core.corpora.files import suffix
     from balm_core.corpora.formats import KEYED, WORKBOOKS
 
-    return path.suffix.lower() in (".csv", *KEYED, *WORKBOOKS)
+    return suffix(path) in (".csv", *KEYED, *WORKBOOKS)
 
 
 def _table_cases(arguments: Namespace, debugger: Debugger) -> Iterator[list[Case]]:

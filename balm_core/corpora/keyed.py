@@ -82,7 +82,7 @@ class _Units:
         self.finished: list[Record] = []
         self.unit: Record = (0, {})
         self.language = ""
-        self.pieces: list[str] = []
+        self.pieces: list[str] | None = None  # of the segment, while inside one
         self.markup = 0  # depth
         self.parser = expat.ParserCreate(encoding)
         self.parser.StartElementHandler = self.start
@@ -99,13 +99,14 @@ class _Units:
         self.markup += tag in MARKUP
 
     def text(self, piece: str) -> None:
-        if not self.markup:
+        if self.pieces is not None and not self.markup:
             self.pieces.append(piece)
 
     def end(self, tag: str) -> None:
         if tag == "seg":
-            text = re.sub(r"[ \t\r\n]{2,}|[\t\r\n]", " ", "".join(self.pieces))
+            text = re.sub(r"[ \t\r\n]{2,}|[\t\r\n]", " ", "".join(self.pieces or ()))
             self.unit[1].setdefault(self.language, text)
+            self.pieces = None
         elif tag == "tu":
             self.finished.append(self.unit)
         self.markup -= tag in MARKUP

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -43,11 +44,10 @@ def test_a_person_reads_the_verdict_the_stages_and_the_dependence(balm, tmp_path
     assert open_trace(tmp_path / "trace.json").case.start == "A"
 
 
-def test_a_spreadsheet_is_read_as_a_corpus(balm, tmp_path):
-    (tmp_path / "pairs.CSV").write_text(
-        f"Test\n\nEnglish;German\nThe dog is sleeping.;{DOG}\n", encoding="utf-8"
-    )
-    [trace] = records(balm("diagnose", "--json", "--input", tmp_path / "pairs.CSV")[1])
+@pytest.mark.parametrize(("name", "packed"), [("pairs.CSV", bytes), ("pairs.csv.gz", gzip.compress)])
+def test_a_spreadsheet_is_read_as_a_corpus(balm, tmp_path, name, packed):
+    (tmp_path / name).write_bytes(packed(f"Test\n\nEnglish;German\nThe dog is sleeping.;{DOG}\n".encode()))
+    [trace] = records(balm("diagnose", "--json", "--input", tmp_path / name)[1])
     assert (trace["source"], trace["chrf"]) == (DOG, 100)
 
 
