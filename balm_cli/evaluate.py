@@ -87,12 +87,8 @@ def _comparison(evaluation: Evaluation, other: Comparison) -> list[str]:
         texts = [("source", row.source), ("reference", row.reference)]
         texts += [(evaluation.model, row.translation), (other.model, row.other or "")]
         lines += ["", f"Line {row.line}, chrF {row.chrf:.1f} against {row.other_chrf:.1f}"]
-        lines += _aligned([[f"  {name}", _cut(text)] for name, text in texts], "<")
+        lines += _aligned([[f"  {name}", words.shortened(text, WIDEST)] for name, text in texts], "<")
     return lines
-
-
-def _cut(text: str) -> str:
-    return " ".join(text[:WIDEST].split()) + "…" * (len(text) > WIDEST)
 
 
 def _blame(evaluation: Evaluation) -> list[str]:

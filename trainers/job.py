@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from balm_core import hub
 from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError, first_line, unforeseen
+from balm_core.evaluation.words import counted
 from trainers.events import Ending, Event
 from trainers.journal import Journal, StopRequested
 from trainers.options import check_corpora_exist, encoders_of
@@ -40,8 +41,7 @@ def work_on(
                 yield from journal.news()
             journal.update(model=str(run.model_folder))
             place = f" The model is in {run.model_folder}." * bool(run.settings.out)
-            steps = f"{journal.status.step:,} step{'s' * (journal.status.step != 1)}"
-            ending = Ending("finished", f"Finished after {steps}.{place}")
+            ending = Ending("finished", f"Finished after {counted(journal.status.step, 'step')}.{place}")
         except StopRequested:
             ending = _stopped(journal)
         except (GeneratorExit, KeyboardInterrupt, SystemExit):

@@ -23,6 +23,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def shortened(text: str, most: int) -> str:
+    """On one line, and cut after so many characters."""
+    line = " ".join(text.split())
+    return line[:most] + "…" * (len(line) > most)
+
+
 def signed(value: float) -> str:
     return f"{value:+.1f}".replace("-", "−") if round(value, 1) else "0.0"
 

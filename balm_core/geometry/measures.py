@@ -38,13 +38,6 @@ class AvgSim:
         return float(_mean_cosine(*self._totals)) if self._totals[2] > 1 else None
 
 
-def avg_sim(vectors: Tensor) -> float | None:
-    """Of vectors [words, width] that are all at hand."""
-    measure = AvgSim()
-    measure.add(vectors.detach().cpu())
-    return measure.value
-
-
 class SelfSim:
     """For each of `words` words, the mean cosine between its occurrences. Each must occur at least twice."""
 

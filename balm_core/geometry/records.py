@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from balm_core.evaluation.words import counted
+
 Unit = Literal["word", "piece"]
 Measure = Literal["avg_sim", "self_sim", "intra_sim"]
 # Of a BALM model or a hybrid: its encoder as it is, as it was before training, or the MT model's.
@@ -61,8 +63,7 @@ class Geometry:
 
     @property
     def extent(self) -> str:
-        counts = (self.sentences, "sentence"), (self.occurrences, self.unit)
-        return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in counts)
+        return f"{counted(self.sentences, 'sentence')}, {counted(self.occurrences, self.unit)}"
 
     def layer_at(self, depth: float) -> int:
         """`depth` runs from 0, the embeddings, to 1, the last layer."""

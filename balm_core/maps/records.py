@@ -65,9 +65,7 @@ class Chart(NamedTuple):
     name: str
     size: int
     reverse: bool
-    sides: tuple[
-        Side, ...
-    ]  # Without references, the second holds the bridge's outputs, if there is a bridge.
+    sides: tuple[Side, ...]  # Without references, the second holds the outputs of any bridge.
     is_paired: bool
     quality: Quality | None  # of a bridge, given references
     schemes: tuple[Scheme, ...]

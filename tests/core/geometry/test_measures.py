@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from balm_core.geometry.measures import AvgSim, IntraSim, SelfSim, avg_sim
+from balm_core.geometry.measures import AvgSim, IntraSim, SelfSim
 from balm_core.geometry.records import COSINE_EDGES, Layer
 from balm_core.geometry.tally import cosine_shares
 from balm_core.geometry.word_map import borders, word_map
@@ -12,6 +12,12 @@ from balm_core.projection import tsne
 
 EAST, NORTH, WEST, NORTH_EAST = [2.0, 0], [0, 5.0], [-1.0, 0], [3.0, 3]
 ROOT = math.sqrt(0.5)
+
+
+def avg_sim(vectors):
+    measure = AvgSim()
+    measure.add(vectors)
+    return measure.value
 
 
 @pytest.mark.parametrize(
