@@ -193,9 +193,7 @@ class Pipeline:
             words[0] = words[0]._replace(text=plan.opening + words[0].text)
             words[-1] = words[-1]._replace(text=words[-1].text + plan.closing)
         if len(outputs) > 1:
-            message = (
-                f"This sentence holds too much for one thought, so it was translated in {len(outputs)} parts."
-            )
+            message = f"This sentence holds too much at once, so it was translated in {len(outputs)} parts."
             flags = [Flag(Trouble.LENGTH, message), *dict.fromkeys(flags)]
         log_probs = [p for output in outputs for p in output.hypothesis.log_probs]
         return Candidate.from_words(words, sum(log_probs) / max(1, len(log_probs)), tuple(flags))
