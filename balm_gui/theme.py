@@ -71,6 +71,8 @@ class Theme(QObject):
 
     def give_icon(self, action: QAction, name: str, color: str = "muted") -> None:
         """Set an icon that changes with the theme."""
+        if action not in self._icons:
+            action.destroyed.connect(lambda: self._icons.pop(action, None))
         self._icons[action] = name, color
         action.setIcon(self.icon(name, color))
         action.setIconVisibleInMenu(False)

@@ -91,7 +91,7 @@ class Language(Word):
 class Folder(Word):
     def _build(self) -> list[QWidget | None]:
         browse = action(self, "Choose a folder…", self._browse)
-        browse.setIcon(self._theme.icon("open"))
+        self._theme.give_icon(browse, "open")
         return [*super()._build(), button(browse, with_text=False)]
 
     def _browse(self) -> None:
@@ -219,7 +219,7 @@ class Corpora(Field, FileDrop):
         widget.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         widget.setToolTip(tooltip(*names[:20]))
         removal = action(widget, "Remove", remove)
-        removal.setIcon(self._theme.icon("close"))
+        self._theme.give_icon(removal, "close")
         text = Line(f"{len(names):,} more" if len(names) > 1 else corpus_name(names[0]), "plain")
         layout = row(text, button(removal, with_text=False))
         layout.setContentsMargins(4, 0, 0, 0)

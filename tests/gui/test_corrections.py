@@ -2,7 +2,7 @@ import random
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QTextCharFormat
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
@@ -26,7 +26,7 @@ class Desk:
     """The real panel and model, without the model's process: a request is answered when the test says so."""
 
     def __init__(self, starter, theme):
-        self.starter, self.jobs, self.said = starter, [], []
+        self.starter, self.theme, self.jobs, self.said = starter, theme, [], []
         self.state, self.banner = State(), Banner(theme)
         self.state.worker.submit = self.submit
         self.panel = TranslatePanel(self.state, theme, self.banner)
@@ -304,6 +304,16 @@ def test_the_list_edits_deletes_undoes_searches_and_exports(desk, monkeypatch, t
     )
     listing.export_action.trigger()
     assert "<seg>Aye aye.</seg>" in (tmp_path / "a.tmx").read_text(encoding="utf-8")
+
+
+def test_the_theme_changes_after_one_directions_list_has_replaced_the_others(desk):
+    for _ in range(2):
+        desk.panel.corrections_action.trigger()
+        desk.panel.swap_action.trigger()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    light = desk.panel.swap_action.icon().cacheKey()
+    desk.theme.set_mode("dark")
+    assert desk.panel.swap_action.icon().cacheKey() != light
 
 
 def test_a_failed_save_is_named_blocks_training_and_asks_before_closing(qtbot, desk, home, monkeypatch):
