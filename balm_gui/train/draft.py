@@ -28,6 +28,7 @@ class Draft(QObject):
         self.settings: AnySettings | None = None
         self.fault: BalmError | None = None  # in the values, or else in the data
         self.checked: Checked | None = None  # while `is_checking`, of earlier values
+        self.is_wanted = False  # The form is on show. Checking takes seconds, and loads torch.
         self.worker = Worker(self, frees_memory=True)
         self._state = state
         self._values: dict[tuple[str, ...], Any] = {}
@@ -134,9 +135,7 @@ class Draft(QObject):
             self.settings = parse_settings(self.recipe, {own.name: self.value(own) for own in self.options})
         except BalmError as error:
             self.fault = error
-            self._typing.stop()
-        else:
-            self._typing.start()
+        self._typing.start() if self.settings and self.is_wanted else self._typing.stop()
         self.changed.emit()
 
     def _check(self) -> None:

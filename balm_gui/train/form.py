@@ -1,8 +1,6 @@
 """A recipe's settings: the short form, and the advanced ones folded away."""
 
-from itertools import pairwise
-
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFormLayout, QVBoxLayout, QWidget
 
 from balm_gui.state import State
@@ -10,7 +8,7 @@ from balm_gui.theme import Theme
 from balm_gui.train.draft import Draft
 from balm_gui.train.fields import Field, field_for
 from balm_gui.train.words import recipe_name
-from balm_gui.widgets.basics import Choices, action, button, label, paragraph, row
+from balm_gui.widgets.basics import Choices, action, button, label, order_tabs, paragraph, row
 from trainers.options import Option
 from trainers.settings import RECIPES
 
@@ -85,21 +83,7 @@ class Form(QWidget):
             self._add_row(option.basic, option.title, field)
         else:
             self._building.stop()
-            self._order_tabs()
-
-    def _order_tabs(self) -> None:
-        """Widgets join the window's tab order as they are made, which is after the Start button."""
-        widgets = self.findChildren(QWidget)
-        stops = [
-            own
-            for own in widgets
-            if own.focusPolicy() & Qt.FocusPolicy.TabFocus and own.window() is self.window()
-        ]
-        if layout := self.layout():
-            layout.activate()
-        stops.sort(key=lambda own: own.mapTo(self, own.rect().center()).y() // 8)
-        for first, second in pairwise(stops):
-            QWidget.setTabOrder(first, second)
+            order_tabs(self)
 
     def _add_row(self, basic: bool, title: str, widget: QWidget) -> None:
         name = label(title)

@@ -1,7 +1,7 @@
 """The page for a new run: settings and data, and below them the estimate, the command and Start."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from balm_gui.state import State
@@ -70,7 +70,11 @@ class NewRun(FileDrop):
         self._scroll.setMaximumWidth(width if is_wide else self.maximumWidth())
 
     def showEvent(self, _: QShowEvent) -> None:
+        self._draft.is_wanted = True
         self._draft.recheck()
+
+    def hideEvent(self, _: QHideEvent) -> None:
+        self._draft.is_wanted = False
 
     def take_files(self, *names: str) -> None:
         self._draft.add(list(names))

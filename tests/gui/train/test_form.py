@@ -1,5 +1,6 @@
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 from balm_core import paths
 from balm_core.corrections import Correction, CorrectionFile
@@ -34,6 +35,25 @@ def test_every_setting_of_every_recipe_has_a_field(desk):
         desk.until(lambda: form.is_built)
         assert set(form.fields) == {own.name for own in options(recipe)} - {"out"}
         assert form.summary.text() == RECIPES[recipe].__doc__
+
+
+def test_tab_goes_down_the_form(qtbot, desk):
+    form = desk.type().form
+    form.recipes.setFocus()
+    visited = []
+    while form.isAncestorOf(focus := QApplication.focusWidget()):
+        visited += [name for name, own in form.fields.items() if own.isAncestorOf(focus)]
+        qtbot.keyClick(focus, Qt.Key.Key_Tab)
+    assert list(dict.fromkeys(visited)) == list(form.fields)
+
+
+def test_nothing_is_checked_while_the_form_is_out_of_sight(desk, corpus):
+    desk.form()
+    desk.window.show_panel(desk.window.translate)
+    desk.draft.set(corpus=(str(corpus),))
+    assert desk.draft.settings and not desk.draft.is_checking
+    desk.window.show_panel(desk.window.train)
+    assert desk.draft.is_checking
 
 
 def test_dropped_pairs_are_previewed_checked_and_estimated(desk, tmp_path):
