@@ -67,14 +67,16 @@ class Header(QWidget):
         if steps and not self._is_working:
             self._patience.start()
         self._is_working = bool(steps)
-        step = None if self._patience.isActive() else next(reversed(steps.values()), None)
+        # Above a run, the corpus's progress and Stop would be taken for the run's.
+        is_training = self.views.currentIndex() == TRAINING
+        step = None if self._patience.isActive() or is_training else next(reversed(steps.values()), None)
         self.bar.setVisible(step is not None)
         self._stop.setVisible(step is not None and EXPORT not in steps)
         if step:
             self.bar.setRange(0, step.total * (step.done > 0))
             self.bar.setValue(step.done)
             lines = [f"{step.activity}…" + f" {step.done:,} of {step.total:,}" * bool(step.done)]
-        elif chart and self.views.currentIndex() != TRAINING:
+        elif chart and not is_training:
             size = counted(chart.size, "pair" if chart.is_paired else "sentence")
             lines = [size + "." * bool(chart.notes), *chart.notes]
         else:
