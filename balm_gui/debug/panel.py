@@ -23,7 +23,7 @@ from balm_gui.debug.words import changes
 from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
-from balm_gui.widgets.basics import action, button, column, order_tabs, set_role, tooltip
+from balm_gui.widgets.basics import action, button, column, literal, order_tabs, set_role, tooltip
 from balm_gui.widgets.dialogs import Question
 
 EVIDENCE = 150  # pixels of a stage's evidence that come into view when it is picked
@@ -160,7 +160,7 @@ class DebugPanel(QWidget):
     def _offer_experiments(self, menu: QMenu) -> None:
         menu.clear()
         for change, (name, about, text) in changes(self.session.trace).items() if self.session.trace else ():
-            menu.addAction(name, partial(self._try_out, change, text)).setToolTip(tooltip(about))
+            menu.addAction(literal(name), partial(self._try_out, change, text)).setToolTip(tooltip(about))
 
     def _try_out(self, change: Change, text: str) -> None:
         if self.session.is_live:

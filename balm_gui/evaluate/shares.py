@@ -11,12 +11,11 @@ from balm_core.evaluation.blame import TITLES
 from balm_core.evaluation.records import Group
 from balm_core.evaluation.selection import ERRORS
 from balm_gui.theme import Theme
-from balm_gui.widgets.sentences import Index
+from balm_gui.widgets.sentences import ROOT, Index
 
 _VERDICTS: tuple[Verdict, ...] = (*STAGES, "inconclusive")
 _HEADERS = ("", "Sentences", "Errors", *map(str.capitalize, _VERDICTS))
 _FILTERS = ("", "", ERRORS, *_VERDICTS)  # what each column's cells count
-_ROOT = QModelIndex()
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -63,10 +62,10 @@ class _Groups(QAbstractTableModel):
         ]
         self.endResetModel()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.lines)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(_HEADERS)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:

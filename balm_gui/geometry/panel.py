@@ -16,7 +16,7 @@ from balm_gui.state import State
 from balm_gui.theme import Theme
 from balm_gui.widgets.banner import Banner
 from balm_gui.widgets.basics import Line, action, button, column, order_tabs, row, tooltip
-from balm_gui.widgets.corpus import FileDrop
+from balm_gui.widgets.corpus import FileDrop, spare
 from balm_gui.widgets.dialogs import ask_path
 from balm_gui.widgets.plots import PICTURES, save_picture
 from balm_gui.widgets.reading import remedy_for
@@ -52,8 +52,7 @@ class GeometryPanel(FileDrop):
     def export(self, path: Path) -> None:
         """The view on show: its numbers if the name ends in .csv, else its picture."""
         assert self.views.page
-        if any(Path(name).resolve() == path.resolve() for name in self.study.text.corpus):
-            raise BalmError(f"Exporting to {path} would overwrite the corpus; choose another name.")
+        spare(self.study.text.corpus, path)
         if path.suffix.lower() == ".csv":
             write_text(path, self.views.page.csv())
         else:

@@ -28,6 +28,7 @@ from balm_gui.widgets.basics import (
     tooltip,
 )
 from balm_gui.widgets.plots import series_style
+from balm_gui.widgets.sentences import shortened
 
 _SUGGESTED = (
     (Entry("bert-base-cased", "en"), "BERT, a 440 MB download"),
@@ -113,7 +114,7 @@ class Roster(Card):
     def _describe(self) -> None:
         member = self.selected
         remark = " ".join(self._remarks(member)) if member else ""
-        self.remark.setText(remark[:LONGEST_REMARK] + "…" * (len(remark) > LONGEST_REMARK))
+        self.remark.setText(shortened(remark, LONGEST_REMARK))
         self.remark.setVisible(bool(remark))
         self.remove_action.setEnabled(member is not None)
         self.before.setEnabled(bool(member and _entries(member.entry.name)))

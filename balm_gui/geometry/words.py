@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QHeaderView, QTableView
 
@@ -13,7 +13,7 @@ from balm_gui.geometry.legend import swatch
 from balm_gui.geometry.page import Page, Series, figure
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import Line, column, paragraph, tooltip
-from balm_gui.widgets.sentences import Index
+from balm_gui.widgets.sentences import ROOT, Index
 from balm_gui.widgets.slices import smooth_imports
 
 _MEANING = (
@@ -22,7 +22,6 @@ _MEANING = (
 )
 _NONE = f"No word occurs {FEWEST_OCCURRENCES} times in this text, so none can be ranked."
 _HALVES = "Most contextual", "Least contextual"
-_ROOT = QModelIndex()
 LISTED = 50
 COLUMN = 130  # pixels, at least
 
@@ -38,10 +37,10 @@ class _Words(QAbstractTableModel):
         self.columns, self._heads = columns, [(own, swatch(own.style)) for own in series]
         self.endResetModel()
 
-    def rowCount(self, _: Index = _ROOT) -> int:
-        return max(map(len, self.columns), default=0)
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else max(map(len, self.columns), default=0)
 
-    def columnCount(self, _: Index = _ROOT) -> int:
+    def columnCount(self, _: Index = ROOT) -> int:
         return len(self.columns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:

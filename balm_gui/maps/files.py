@@ -14,7 +14,7 @@ from balm_core.maps.records import Request, Rows
 from balm_gui.maps.mapper import Mapper
 from balm_gui.widgets.banner import Remedy
 from balm_gui.widgets.basics import action
-from balm_gui.widgets.corpus import CorpusPicker
+from balm_gui.widgets.corpus import CorpusPicker, spare
 from balm_gui.widgets.dialogs import ask_path
 from balm_gui.widgets.plots import PICTURES, save_picture
 from balm_gui.widgets.reading import ReadingDialog, remedy_for
@@ -63,11 +63,12 @@ class Files(QObject):
             self._mapper.export(np.arange(chart.size) if rows is None else rows, path)
 
     def _ask_path(self, name: str, formats: Mapping[str, str]) -> Path | None:
-        path = ask_path(self._parent, "Export", Path(self._state.text(_FOLDER)) / name, formats)
-        if path and path.resolve() in (Path(own).resolve() for own in self._mapper.request.corpus):
-            self.failed.emit(BalmError(f"{path} is the corpus on the map; export under another name."))
-            return None
-        if path:
+        if path := ask_path(self._parent, "Export", Path(self._state.text(_FOLDER)) / name, formats):
+            try:
+                spare(self._mapper.request.corpus, path)
+            except BalmError as error:
+                self.failed.emit(error)
+                return None
             self._state.settings.setValue(_FOLDER, str(path.parent))
         return path
 

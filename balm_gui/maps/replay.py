@@ -140,7 +140,7 @@ class Replay(QFrame):
             self.notice.say(_HINT)
         elif watched.is_busy:
             self.notice.say(words.activity(watched.status))
-        elif watched.status.state in ("failed", "interrupted"):
+        elif watched.has_gone_wrong:
             self.notice.say(watched.status.activity)
         else:
             self.notice.say(f"This run has no snapshots of a bridge.\n\n{_HINT}")

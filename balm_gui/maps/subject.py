@@ -8,6 +8,7 @@ from balm_gui.maps.mapper import Mapper
 from balm_gui.maps.rows import RowList, SideChoice
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import column, label, paragraph, row, tooltip
+from balm_gui.widgets.sentences import shortened
 
 LONGEST_SHOWN = 160  # characters
 _HINT = (
@@ -19,10 +20,6 @@ _NEAREST = (
     "By the cosine of the whitened thoughts, in all their dimensions. A map shows only two, so a true "
     "neighbour may seem far away."
 )
-
-
-def _brief(text: str) -> str:
-    return text if len(text) <= LONGEST_SHOWN else text[:LONGEST_SHOWN] + "…"
 
 
 class SubjectPage(QWidget):
@@ -61,7 +58,7 @@ class SubjectPage(QWidget):
         self._body.setVisible(bool(texts))
         self._hint.setVisible(not texts)
         for widget, text in zip((self.text, self.reference), [*texts, "", ""], strict=False):
-            widget.setText(_brief(text))
+            widget.setText(shortened(text, LONGEST_SHOWN))
             widget.setVisible(bool(text))
         self.list.sentences.show(focus.near(focus.side))
         self.list.scrollToTop()

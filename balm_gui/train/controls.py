@@ -79,7 +79,7 @@ class Controls(QFrame):
 
     def refresh(self) -> None:
         watched, status = self.watched, self.watched.status
-        worry, is_bad = watched.worry, status.state in ("failed", "interrupted")
+        worry, is_bad = watched.worry, watched.has_gone_wrong
         self.title.setText(words.title(watched.run))
         self.title.setToolTip(tooltip(*watched.run.settings.corpus[:20], words.begun(watched.run)))
         self.badge.setText(words.state(watched))

@@ -99,7 +99,7 @@ class _Entry(QStyledItemDelegate):
             (f"{words.recipe_name(run.settings.recipe)} · {words.begun(run)}", colors.muted),
             (
                 words.brief(watched) + score,
-                colors.warning if status.state in ("failed", "interrupted") else tint,
+                colors.warning if watched.has_gone_wrong else tint,
             ),
         ):
             painter.setPen(QColor(color))

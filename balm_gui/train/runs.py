@@ -55,7 +55,7 @@ class Runs(QObject):
     def waiting(self) -> Watched | None:
         """The newest run, if it is to be resumed, or its model to be kept or discarded."""
         for newest in self.all[:1]:
-            if newest.status.state in ("stopped", "interrupted") or newest.is_undecided:
+            if newest.is_cut_short or newest.is_undecided:
                 return newest
         return None
 

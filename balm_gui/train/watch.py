@@ -37,7 +37,7 @@ class Watch(QObject):
             parts = (words.brief(subject), left, f"{others} more" * (others > 0))
             self.summarized.emit(" · ".join(filter(None, parts)))
         else:
-            offer = " · It can be resumed" * (subject.status.state in ("stopped", "interrupted"))
+            offer = " · It can be resumed" * subject.is_cut_short
             self.summarized.emit(f"Training {subject.status.state}{offer}")
 
     def may_close(self) -> bool:

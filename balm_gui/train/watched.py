@@ -49,6 +49,15 @@ class Watched(QObject):
         return self.run.is_undecided(self.status)
 
     @property
+    def has_gone_wrong(self) -> bool:
+        return self.status.state in ("failed", "interrupted")
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Resuming it takes no change of settings."""
+        return self.status.state in ("stopped", "interrupted")
+
+    @property
     def worry(self) -> str:
         """A sentence, if the run may be hanging."""
         still = time.monotonic() - self._moved

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from balm_core.corpora.public import NAMES
+from balm_core.errors import BalmError
 from balm_core.samples import SAMPLES
 from balm_gui.state import State
 from balm_gui.widgets.basics import MenuPicker, tooltip
@@ -39,6 +40,12 @@ def ask_files(parent: QWidget, title: str, state: State, setting: str) -> list[s
     if names:
         state.settings.setValue(setting, str(Path(names[0]).parent))
     return names
+
+
+def spare(corpus: Sequence[str], export: Path) -> None:
+    """Refuse to export over one of the corpus's own files."""
+    if any(Path(name).resolve() == export.resolve() for name in corpus):
+        raise BalmError(f"Exporting to {export} would overwrite the corpus; choose another name.")
 
 
 class CorpusPicker(MenuPicker):

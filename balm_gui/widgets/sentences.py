@@ -28,11 +28,11 @@ Index = QModelIndex | QPersistentModelIndex
 
 LONGEST_CELL = 600  # characters
 KEPT_LAYOUTS = 400  # cells; more than a screen holds
-_ROOT = QModelIndex()
+ROOT = QModelIndex()
 
 
-def shortened(text: str) -> str:
-    return text[:LONGEST_CELL] + "…" * (len(text) > LONGEST_CELL)
+def shortened(text: str, most: int = LONGEST_CELL) -> str:
+    return text[:most] + "…" * (len(text) > most)
 
 
 def paint_hint(table: QTableView, hint: str) -> None:
@@ -66,10 +66,10 @@ class Sentences(QAbstractTableModel):
     def cell(self, index: Index) -> Cell:
         return self._cells(self.records[index.row()])[index.column()]
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.records)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self._headers)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
