@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from balm_core import paths
 from balm_core.engines import graphs
-from balm_core.engines.base import Engine, Floats, Stage
+from balm_core.engines.base import Engine, Stage
 from balm_core.errors import BalmError, first_line
 from balm_core.storage.folder import StoredModel, bridge_prefix, language_prefix
 
@@ -49,7 +49,7 @@ class OnnxEngine(Engine):
 
 @cache
 def _fast_int8_overflows() -> bool:
-    """On an x86 processor without VNNI it does, unless the weights are `narrowed`. One product tells."""
+    """On an x86 processor without VNNI it does, and a slower kernel is needed. One product tells."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     probe = onnxruntime.InferenceSession(
@@ -57,13 +57,6 @@ def _fast_int8_overflows() -> bool:
     )
     [product] = probe.run(None, {"a": np.full((4, 64), 255, np.uint8), "b": np.full((64, 64), 127, np.int8)})
     return bool((product != 64 * 255 * 127).any())
-
-
-def narrowed(matrix: NDArray[np.int8], scale: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Halved, with ties to even. From -64 to 64, two products with a byte add up within 16 bits."""
-    half = matrix >> 1
-    half += matrix & half & 1
-    return half, 2 * scale
 
 
 @cache
@@ -105,6 +98,7 @@ class _Graph:
         _share_memory()
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.log_severity_level = 4
+        options.add_session_config_entry("session.x64quantprecision", str(int(_fast_int8_overflows())))
         self._session = onnxruntime.InferenceSession(
             (self._folder / graphs.GRAPH).read_bytes(),
             options,
@@ -115,10 +109,7 @@ class _Graph:
         self._outputs = [value.name for value in self._session.get_outputs()]
 
     def _arrays(self) -> Iterator[NDArray[Any]]:
-        @cache
-        def int8(name: str) -> tuple[NDArray[np.int8], Floats]:
-            return narrowed(*self._weights.int8(name)) if _fast_int8_overflows() else self._weights.int8(name)
-
+        int8 = cache(self._weights.int8)
         for binding in self._bindings.values():
             name = self._prefix + binding.weight
             if binding.form == "float32":

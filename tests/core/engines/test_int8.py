@@ -9,7 +9,6 @@ import torch
 import balm_core
 from balm_core import paths
 from balm_core.engines import graphs
-from balm_core.engines.onnx_engine import narrowed
 from balm_core.engines.stages import best
 from balm_core.storage.manifest import read_manifest
 from tests import toys
@@ -76,10 +75,3 @@ def test_the_best_in_two_rounds_are_the_best(size):
     values, ids = best(scores, 8)
     assert torch.equal(values, scores.topk(8).values)
     assert torch.equal(ids, scores.topk(8).indices)
-
-
-def test_narrowed_weights_cannot_overflow_and_stay_within_half_a_step():
-    matrix, scale = np.arange(-127, 128, dtype=np.int8)[None], np.float32([[0.5]])
-    narrow, step = narrowed(matrix, scale)
-    assert 2 * 255 * int(np.abs(narrow).max()) < 2**15
-    assert np.abs(narrow * step - matrix * scale).max() <= step.item() / 2
