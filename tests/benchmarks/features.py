@@ -1,9 +1,11 @@
-"""Time and peak memory of each feature but translation, at its usual size and at ten times that.
+"""Time and peak memory of each feature but translation, at one size and at ten times that.
 
 python -m tests.benchmarks.features [FEATURE...] [--scale N]
 
 Each figure is from a new process on the CPU, with the starter and with caches on disk warm. The command's
 time includes its start. Python's is that of the call alone, after the imports and with the model loaded.
+The sizes are small, so that all of it takes minutes; `--scale 5` evaluates 100 and 1,000 pairs. A fine-tune
+takes longest, and its command is little but the Python call, so `finetune-python` runs only if named.
 """
 
 import argparse
@@ -50,6 +52,10 @@ def evaluate(path, diagnose=True):
     from balm_core.evaluation.job import Job
 
     return Job(starter(), path, diagnose=diagnose).run
+
+
+def scores(path):
+    return evaluate(path, diagnose=False)
 
 
 def maps(path):
@@ -104,34 +110,24 @@ class Feature(NamedTuple):
     title: str
     size: int
     unit: str
-    prepare: Callable
+    prepare: Callable | None
     command: str = ""
     is_held_out: bool = False  # whether it needs text that the starter has not learnt
 
 
+TUNING = f"Fine-tune, {STEPS} steps", 600, "pairs"
 FEATURES = {
     "trace": Feature("Trace", 10, "pairs", trace, "diagnose --json --input {}", True),
-    "evaluate": Feature("Evaluate", 50, "pairs", evaluate, "evaluate {}", True),
-    "scores": Feature(
-        "Evaluate, scores only",
-        200,
-        "pairs",
-        partial(evaluate, diagnose=False),
-        "evaluate {} --scores-only",
-        True,
-    ),
-    "maps": Feature("Map, with clusters", 500, "pairs", maps),
-    "geometry": Feature("Geometry", 500, "sentences", geometry, "geometry --language en --input {}"),
+    "evaluate": Feature("Evaluate", 20, "pairs", evaluate, "evaluate {}", True),
+    "scores": Feature("Evaluate, scores only", 100, "pairs", scores, "evaluate {} --scores-only", True),
+    "maps": Feature("Map, with clusters", 200, "pairs", maps),
+    "geometry": Feature("Geometry", 200, "sentences", geometry, "geometry --language en --input {}"),
     "corpus": Feature("Read and check a corpus", 15_000, "pairs", corpus, "corpus {}"),
-    "finetune": Feature(
-        f"Fine-tune, {STEPS} steps",
-        1000,
-        "pairs",
-        finetune,
-        f"finetune {{}} --steps {STEPS} --out {{}}.model",
-    ),
     "switch": Feature("Load or switch models", 1, "loads", switch),
+    "finetune": Feature(*TUNING, None, f"finetune {{}} --steps {STEPS} --out {{}}.model"),
+    "finetune-python": Feature(*TUNING, finetune),
 }
+USUAL = [name for name in FEATURES if name != "finetune-python"]
 
 
 def write_pairs(path, count, is_held_out):
@@ -143,9 +139,8 @@ def write_pairs(path, count, is_held_out):
             lines = (f"{de}\t{en}\n" for both in zip(*pairs, strict=False) for de, en in both)
         else:
             lines = chain.from_iterable(map(training_lines, ("tatoeba", "europarl")))
-        assert sum(bool(file.write(line)) for line in islice(lines, count)) == count, (
-            "there is too little text"
-        )
+        written = sum(bool(file.write(line)) for line in islice(lines, count))
+    assert written == count, "there is too little text"
     return path
 
 
@@ -189,13 +184,14 @@ def time_call(name, path):
 def report(names, scale, folder):
     os.environ["BALM_HOME"] = str(folder / "home")
     measured("balm_cli", "diagnose", "--device", "cpu", "Hallo")  # It fills the debugger's cache.
-    print("| Feature | Usual, and ten times | Through | Seconds | Processor seconds | Peak memory, MB |")
+    print("| Feature | Sizes | Through | Seconds | Processor seconds | Peak memory, MB |")
     print("|---|---|---|---|---|---|")
     for name in names:
         own = FEATURES[name]
         sizes = [max(1, round(own.size * scale)) * times for times in (1, 10)]
         files = [write_pairs(folder / f"{name}-{size}.tsv", size, own.is_held_out) for size in sizes]
-        for through, run in [("Command", by_command)] * bool(own.command) + [("Python", by_python)]:
+        ways = [("Command", by_command)] * bool(own.command) + [("Python", by_python)] * bool(own.prepare)
+        for through, run in ways:
             seconds, used, peaks = zip(*(run(name, path) for path in files), strict=True)
             cells = [own.title, "{:,} and {:,} ".format(*sizes) + own.unit, through]
             cells += ["{:.1f} and {:.1f}".format(*pair) for pair in (seconds, used)]
@@ -213,7 +209,7 @@ def main():
         time_call(*arguments.features, arguments.call)
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            report(arguments.features or FEATURES, arguments.scale, Path(scratch))
+            report(arguments.features or USUAL, arguments.scale, Path(scratch))
 
 
 if __name__ == "__main__":
