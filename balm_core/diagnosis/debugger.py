@@ -27,6 +27,7 @@ from balm_core.text.lessons import Lessons
 from balm_core.threads import side_by_side
 
 DIAGNOSING = "Diagnosing"
+SHARE = 32  # cases that are worth a thread of their own
 
 
 class Debugger:
@@ -78,7 +79,7 @@ class Debugger:
         while size := min(BLOCK, len(cases) - len(traces)):
             if progress:
                 progress(DIAGNOSING, len(traces), len(cases))
-            count = workers if size > BLOCK // 8 else 1
+            count = min(workers, -(-size // SHARE))
             traces += side_by_side(work, [list(range(first, size, count)) for first in range(count)], workers)
         return traces
 
