@@ -1,11 +1,12 @@
 """What needs a process of its own. `python -m tests.trainers.child COMMANDS` is for torchrun."""
 
+import io
 import json
 import multiprocessing
 import os
 import signal
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import torch
@@ -69,10 +70,12 @@ def limit_files_at(folder, step):
     """From this step on, the system refuses to write more than half a checkpoint to any file."""
     import resource
 
-    for event in trainers.resume(folder):
-        if isinstance(event, Step) and event.step == step:
-            size = max(path.stat().st_size for path in Path(folder).glob("work/*.checkpoint"))
-            resource.setrlimit(resource.RLIMIT_FSIZE, (size // 2, size // 2))
+    with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
+        for event in trainers.resume(folder):
+            if isinstance(event, Step) and event.step == step:
+                size = max(path.stat().st_size for path in Path(folder).glob("work/*.checkpoint"))
+                resource.setrlimit(resource.RLIMIT_FSIZE, (size // 2, size // 2))
+    assert not printed.getvalue()
 
 
 def commands(listed):
