@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from balm_core import BalmError, __version__
 from balm_core.corpora.corpus import Reading
 from balm_core.limits import DEFAULT_BEAM
-from trainers.options import options
+from trainers.options import Option, options, options_of
 from trainers.settings import RECIPES
 from trainers.studies.records import STUDIES, Conditions
 
@@ -75,25 +75,32 @@ def _add_json(command: argparse.ArgumentParser) -> None:
 
 
 def _add_settings(command: argparse.ArgumentParser, recipe: str, only: tuple[str, ...] = ()) -> None:
-    """Values stay text here: `parse_settings` checks them, for the window and for Python too."""
     for option in options(recipe):
-        if only and option.name not in only:
-            continue
-        text, more = f"{option.title.lower()}: {option.description}", dict[str, Any]()
-        if option.default and option.kind != "choices" and "default" not in text:
-            text += f" (default: {option.default})"
-        if option.name == "corpus":
-            command.add_argument("corpus", nargs="*", metavar="CORPUS", help=text)
-            continue
-        if option.kind == "switch":
-            more["action"] = "store_true"
-        else:
-            more["metavar"] = "|".join(option.choices) or _METAVARS.get(option.kind, "VALUE")
-        if isinstance(option.default, tuple):
-            more |= {"nargs": "+", "action": "extend"}
-        default = option.default if only and option.default != () else argparse.SUPPRESS
-        required = option.required or option.name == "out"
-        command.add_argument(option.flag, help=text, default=default, required=required, **more)
+        if not only and option.name == "corpus":
+            command.add_argument("corpus", nargs="*", metavar="CORPUS", help=_help(option))
+        elif not only or option.name in only:
+            _add_option(command, option, has_default=bool(only) and option.default != ())
+
+
+def _add_option(command: argparse.ArgumentParser, option: Option, has_default: bool = False) -> None:
+    """Values stay text here: `trainers.options` checks them, for the window and for Python too."""
+    more: dict[str, Any] = {"default": option.default if has_default else argparse.SUPPRESS}
+    if option.kind == "switch":
+        more["action"] = "store_true"
+    else:
+        more["metavar"] = "|".join(option.choices) or _METAVARS.get(option.kind, "VALUE")
+    if isinstance(option.default, tuple):
+        more |= {"nargs": "+", "action": "extend"}
+    command.add_argument(
+        option.flag, help=_help(option), required=option.required or option.name == "out", **more
+    )
+
+
+def _help(option: Option) -> str:
+    text, default = f"{option.title.lower()}: {option.description}", option.default
+    if not default or option.kind == "choices" or "default" in text:
+        return text
+    return f"{text} (default: {' '.join(map(str, default)) if isinstance(default, tuple) else default})"
 
 
 def _add_recipe(commands: Any, recipe: str) -> None:
@@ -193,20 +200,8 @@ def _add_study(add: Adder) -> None:
     command.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="for all studies; what is done there is kept"
     )
-    for flag, metavar, summary in (
-        ("--scale", "N", "multiplies every number of steps"),
-        ("--seed", "N", "of the weights, the batches and the choice of pairs"),
-        ("--sizes", "N", "numbers of pairs, for the data study"),
-        ("--corpus", "CORPUS", "German and English pairs"),
-        ("--validation", "CORPUS", "to choose settings and checkpoints by"),
-        ("--test", "CORPUS", "to report on"),
-        ("--monolingual", "CORPUS", "text in both languages, for the data study"),
-        ("--source-encoders", "NAME", "the first must know both languages, and no translations"),
-        ("--target-encoder", "NAME", "for the thesis's autoencoder"),
-    ):
-        default = getattr(Conditions(), flag[2:].replace("-", "_"))
-        nargs, shown = ("+", " ".join(map(str, default))) if isinstance(default, tuple) else (None, default)
-        command.add_argument(flag, nargs=nargs, metavar=metavar, help=f"{summary} (default: {shown})")
+    for option in options_of(Conditions):
+        _add_option(command, option)
     _add_settings(command, "finetune", only=("data_folder",))
 
 

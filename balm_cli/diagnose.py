@@ -18,7 +18,6 @@ from balm_core.diagnosis.trace import Case, Trace
 from balm_core.errors import BalmError
 from balm_core.evaluation.export import check_export, export_traces
 from balm_core.limits import LONGEST_TRACED
-from balm_core.text.files import EncodingError
 
 
 def diagnose_lines(arguments: Namespace) -> None:
@@ -31,7 +30,7 @@ def diagnose_lines(arguments: Namespace) -> None:
         lines = input_lines(arguments, stack)
         debugger = load_model(arguments).debugger(arguments.reverse)
         is_table = arguments.input and _is_table(arguments.input)
-        blocks = _table_cases(arguments, debugger) if is_table else _line_cases(_advised(lines), arguments)
+        blocks = _table_cases(arguments, debugger) if is_table else _line_cases(lines, arguments)
         progress, done = stack.enter_context(progress_shown()), 0
         debugger.trace([], arguments.beam, progress)  # A wrong option is refused before a line is typed.
         use_utf8()
@@ -44,13 +43,6 @@ def diagnose_lines(arguments: Namespace) -> None:
                 progress(DIAGNOSING, done, 0)
     if arguments.export:
         export_traces(kept, arguments.export)
-
-
-def _advised(blocks: Iterator[list[str]]) -> Iterator[list[str]]:
-    try:
-        yield from blocks
-    except EncodingError as error:
-        raise error.with_advice() from error
 
 
 def _line_cases(blocks: Iterator[list[str]], arguments: Namespace) -> Iterator[list[Case]]:

@@ -27,12 +27,9 @@ def translate_lines(arguments: Namespace) -> None:
         work([])  # A wrong option is refused now, not after the user has typed a line.
         use_utf8()
         done = 0
-        try:
-            for lines in blocks:
-                _report(work(lines), done, arguments)
-                done += len(lines)
-        except EncodingError as error:
-            raise error.with_advice() from error
+        for lines in blocks:
+            _report(work(lines), done, arguments)
+            done += len(lines)
 
 
 def input_lines(arguments: Namespace, stack: ExitStack) -> Iterator[list[str]]:
@@ -40,12 +37,19 @@ def input_lines(arguments: Namespace, stack: ExitStack) -> Iterator[list[str]]:
     if arguments.text:
         return iter([" ".join(arguments.text).replace("\r\n", "\n").removesuffix("\n").split("\n")])
     if arguments.input and str(arguments.input) != "-":
-        return read_lines(
+        return _read(
             stack.enter_context(open_file(arguments.input)), str(arguments.input), arguments.encoding
         )
     if sys.stdin is None or not isinstance(sys.stdin.buffer, io.BufferedIOBase):
         raise BalmError("There is no standard input; give TEXT or --input.")
-    return read_lines(sys.stdin.buffer, "Standard input", arguments.encoding)
+    return _read(sys.stdin.buffer, "Standard input", arguments.encoding)
+
+
+def _read(stream: io.BufferedIOBase, name: str, encoding: str) -> Iterator[list[str]]:
+    try:
+        yield from read_lines(stream, name, encoding)
+    except EncodingError as error:
+        raise error.with_advice() from error
 
 
 def _report(results: list[Translation], done: int, arguments: Namespace) -> None:

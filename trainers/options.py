@@ -55,9 +55,13 @@ class Option:
         return "--" + self.name.replace("_", "-")
 
 
-@cache
 def options(recipe: str) -> tuple[Option, ...]:
-    described = inspect.type_info(RECIPES[recipe])
+    return options_of(RECIPES[recipe])
+
+
+@cache
+def options_of(kind: type[msgspec.Struct]) -> tuple[Option, ...]:
+    described = inspect.type_info(kind)
     assert isinstance(described, inspect.StructType)
     return tuple(map(_option, described.fields))
 
@@ -84,30 +88,34 @@ def _option(field: inspect.Field) -> Option:
 
 
 def parse_settings(recipe: str, values: Mapping[str, Any]) -> AnySettings:
-    """Numbers may be given as text. None and empty text stand for the default."""
     if recipe not in RECIPES:
         raise BalmError(f"The recipe must be one of {', '.join(RECIPES)}, not '{recipe}'.")
-    several = {own.name for own in options(recipe) if isinstance(own.default, tuple)}
+    settings: AnySettings = parsed(RECIPES[recipe], values)
+    if not (settings.corpus or isinstance(settings, Bridge)):
+        raise BalmError(f"The {recipe} recipe needs a corpus to learn from.")
+    if any(getattr(settings, name, "") for name in _TEACHERS) and not _has_new_encoders(settings):
+        raise BalmError("Aligning is a warm start for a new encoder, and this run keeps its model's own.")
+    return settings
+
+
+def parsed[Kind: msgspec.Struct](kind: type[Kind], values: Mapping[str, Any]) -> Kind:
+    """Numbers may be given as text. None and empty text stand for the default."""
+    several = {own.name for own in options_of(kind) if isinstance(own.default, tuple)}
     given = {
         name: _plain(value, name in several) for name, value in values.items() if value not in (None, "")
     }
     try:
-        settings = msgspec.convert(given, RECIPES[recipe], strict=False)
+        return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError as error:
         cause, _, place = str(error).partition(" - at ")
         names = re.findall(r"\w+", place or cause)
-        option = next((own for own in options(recipe) if own.name in names), None)
+        option = next((own for own in options_of(kind) if own.name in names), None)
         if option is None:
             raise BalmError(f"The settings are not valid: {cause}.") from None
         allowed = option.description if "regex" in cause or not place else cause.replace("`", "").lower()
         allowed = f"one of {', '.join(option.choices)}" if option.choices else allowed
         problem = f"cannot be {given[option.name]!r}" if place else "is missing"
         raise BalmError(f"{option.title} ({option.flag}) {problem}: {allowed}.") from None
-    if not (settings.corpus or isinstance(settings, Bridge)):
-        raise BalmError(f"The {recipe} recipe needs a corpus to learn from.")
-    if any(getattr(settings, name, "") for name in _TEACHERS) and not _has_new_encoders(settings):
-        raise BalmError("Aligning is a warm start for a new encoder, and this run keeps its model's own.")
-    return settings
 
 
 def _plain(value: Any, is_several: bool) -> Any:

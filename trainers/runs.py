@@ -17,8 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from balm_core import paths
-from balm_core.errors import BalmError, first_line
-from balm_core.errors import explained as explained
+from balm_core.errors import BalmError, explained, first_line
 from balm_core.storage.folder import check_new_folder, staged_folder
 from balm_core.text.files import indented_json, write_text
 from trainers.events import Event, Status

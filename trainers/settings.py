@@ -12,7 +12,7 @@ BERT = "google-bert/bert-base-cased"
 Part = Literal["encoder", "bridge", "decoder"]
 
 
-def _say(title: str, description: str, kind: str = "", basic: bool = False) -> Meta:
+def say(title: str, description: str, kind: str = "", basic: bool = False) -> Meta:
     """`kind` says what a text names, and `basic` that the option is on the short form."""
     return Meta(title=title, description=description, extra={"kind": kind, "basic": basic})
 
@@ -22,53 +22,53 @@ Amount = Annotated[float, Meta(gt=0, le=10**6)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Names = tuple[str, ...]
 
-Base = Annotated[str, _say("Start from", "a model folder (default: the starter)", "model", True)]
-Epochs = Annotated[Amount | None, _say("Epochs", "passes over the data in each phase")]
-Batch = Annotated[Count | None, _say("Batch", "sentences in a step; fewer if they are long")]
-Rate = Annotated[Amount | None, _say("Learning rate", "at its peak")]
-Encoder = Annotated[str, _say("Encoder", "a BERT-like model, by hub name or folder", "encoder", True)]
-Layers = Annotated[Count, _say("Encoder layers", "how many of the pretrained encoder's to keep")]
-Pieces = Annotated[int, Meta(ge=64), _say("Vocabulary", "the most pieces that a language keeps")]
-Source = Annotated[LanguageCode, _say("Source language", "its code, such as de")]
-Target = Annotated[LanguageCode, _say("Target language", "its code, such as en")]
-SourceText = Annotated[Names, _say("Source text", "monolingual text in the source language", "text", True)]
-TargetText = Annotated[Names, _say("Target text", "monolingual text in the target language", "text", True)]
+Base = Annotated[str, say("Start from", "a model folder (default: the starter)", "model", True)]
+Epochs = Annotated[Amount | None, say("Epochs", "passes over the data in each phase")]
+Batch = Annotated[Count | None, say("Batch", "sentences in a step; fewer if they are long")]
+Rate = Annotated[Amount | None, say("Learning rate", "at its peak")]
+Encoder = Annotated[str, say("Encoder", "a BERT-like model, by hub name or folder", "encoder", True)]
+Layers = Annotated[Count, say("Encoder layers", "how many of the pretrained encoder's to keep")]
+Pieces = Annotated[int, Meta(ge=64), say("Vocabulary", "the most pieces that a language keeps")]
+Source = Annotated[LanguageCode, say("Source language", "its code, such as de")]
+Target = Annotated[LanguageCode, say("Target language", "its code, such as en")]
+SourceText = Annotated[Names, say("Source text", "monolingual text in the source language", "text", True)]
+TargetText = Annotated[Names, say("Target text", "monolingual text in the target language", "text", True)]
 _WARM = "a Marian or T5 model out of this language, to whose encoder the new one is aligned first"
-AlignSource = Annotated[str, _say("Align the source", _WARM, "encoder")]
-AlignTarget = Annotated[str, _say("Align the target", _WARM, "encoder")]
+AlignSource = Annotated[str, say("Align the source", _WARM, "encoder")]
+AlignTarget = Annotated[str, say("Align the target", _WARM, "encoder")]
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="recipe"):
     """None leaves a number to the recipe, which chooses it from the size of the data and the device."""
 
-    corpus: Annotated[Names, _say("Sentence pairs", "files, or names such as multi30k", "pairs", True)] = ()
-    out: Annotated[str, _say("Model folder", "a new folder for the trained model", "out")] = ""
+    corpus: Annotated[Names, say("Sentence pairs", "files, or names such as multi30k", "pairs", True)] = ()
+    out: Annotated[str, say("Model folder", "a new folder for the trained model", "out")] = ""
     validation: Annotated[
-        Names, _say("Validation", "to choose the best checkpoint by (default: split off)", "pairs")
+        Names, say("Validation", "to choose the best checkpoint by (default: split off)", "pairs")
     ] = ()
-    test: Annotated[Names, _say("Test", "sentences to keep out of training and report on", "pairs")] = ()
-    pinned: Annotated[Names, _say("Pinned sentences", "translated again at each validation", "lines")] = ()
-    encoding: Annotated[str, _say("Encoding", "of the files; a byte-order mark overrules it")] = "utf-8"
-    columns: Annotated[str, _say("Columns", "the source's and the target's, such as 2,1")] = ""
+    test: Annotated[Names, say("Test", "sentences to keep out of training and report on", "pairs")] = ()
+    pinned: Annotated[Names, say("Pinned sentences", "translated again at each validation", "lines")] = ()
+    encoding: Annotated[str, say("Encoding", "of the files; a byte-order mark overrules it")] = "utf-8"
+    columns: Annotated[str, say("Columns", "the source's and the target's, such as 2,1")] = ""
     data_folder: Annotated[
-        str, _say("Data folder", "where named corpora lie (default: download them)", "folder")
+        str, say("Data folder", "where named corpora lie (default: download them)", "folder")
     ] = ""
     epochs: Epochs = None
-    steps: Annotated[Count | None, _say("Steps", "in all phases together, in place of epochs")] = None
+    steps: Annotated[Count | None, say("Steps", "in all phases together, in place of epochs")] = None
     batch: Batch = None
     rate: Rate = None
-    optimizer: Annotated[Literal["adam", "sgd"], _say("Optimizer", "AdamW, or SGD with momentum")] = "adam"
-    validate_every: Annotated[Count | None, _say("Validate every", "this many steps")] = None
+    optimizer: Annotated[Literal["adam", "sgd"], say("Optimizer", "AdamW, or SGD with momentum")] = "adam"
+    validate_every: Annotated[Count | None, say("Validate every", "this many steps")] = None
     save_every: Annotated[
-        Count | None, _say("Save every", "this many steps (default: about once a minute)")
+        Count | None, say("Save every", "this many steps (default: about once a minute)")
     ] = None
     patience: Annotated[
-        Count, _say("Patience", "validations without a better score before a phase ends early")
+        Count, say("Patience", "validations without a better score before a phase ends early")
     ] = 5
-    seed: Annotated[int, Meta(ge=0, lt=2**32), _say("Seed", "the same seed gives the same run")] = 1
-    device: Annotated[str, _say("Device", "auto, cpu, cuda, cuda:N or mps")] = "auto"
+    seed: Annotated[int, Meta(ge=0, lt=2**32), say("Seed", "the same seed gives the same run")] = 1
+    device: Annotated[str, say("Device", "auto, cpu, cuda, cuda:N or mps")] = "auto"
     precision: Annotated[
-        Literal["auto", "bfloat16", "float32"], _say("Precision", "auto is bfloat16 where that is faster")
+        Literal["auto", "bfloat16", "float32"], say("Precision", "auto is bfloat16 where that is faster")
     ] = "auto"
 
     @property
@@ -85,31 +85,31 @@ class Finetune(Settings, frozen=True, kw_only=True, tag="finetune"):
 
     model: Base = ""
     stages: Annotated[
-        tuple[Part, ...], Meta(min_length=1), _say("Stages", "the parts that learn", basic=True)
+        tuple[Part, ...], Meta(min_length=1), say("Stages", "the parts that learn", basic=True)
     ] = ("encoder", "bridge", "decoder")
-    reverse: Annotated[bool, _say("Reverse", "tune the direction from the model's target to its source")] = (
+    reverse: Annotated[bool, say("Reverse", "tune the direction from the model's target to its source")] = (
         False
     )
     protection: Annotated[
-        float, Meta(ge=0, le=100), _say("Protection", "how firmly the model holds on to what it knew")
+        float, Meta(ge=0, le=100), say("Protection", "how firmly the model holds on to what it knew")
     ] = 1.0
     optimizer: Annotated[
-        Literal["natural", "adam", "sgd"], _say("Optimizer", "natural gradients forget the least")
+        Literal["natural", "adam", "sgd"], say("Optimizer", "natural gradients forget the least")
     ] = "natural"  # type: ignore[assignment]
 
 
 class Autoencoder(Settings, frozen=True, kw_only=True, tag="autoencoder"):
     """Teach one language's decoder to say its thoughts again, from monolingual text."""
 
-    corpus: Annotated[Names, _say("Text", "files, or names such as multi30k", "text", True)] = ()
+    corpus: Annotated[Names, say("Text", "files, or names such as multi30k", "text", True)] = ()
     model: Base = ""
     language: Annotated[
-        LanguageCode | None, _say("Language", "the text's (default: the model's source)", basic=True)
+        LanguageCode | None, say("Language", "the text's (default: the model's source)", basic=True)
     ] = None
     encoder: Annotated[
-        str, _say("New encoder", "build the language anew on this one, and drop the bridges", "encoder")
+        str, say("New encoder", "build the language anew on this one, and drop the bridges", "encoder")
     ] = ""
-    align_source: Annotated[str, _say("Align the encoder", _WARM, "encoder")] = ""
+    align_source: Annotated[str, say("Align the encoder", _WARM, "encoder")] = ""
     layers: Layers = 4
     vocabulary: Pieces = 12288
 
@@ -120,7 +120,7 @@ class Bridge(Settings, frozen=True, kw_only=True, tag="bridge"):
     model: Base = ""
     bridge: Annotated[
         Literal["linear", "thesis", "deep", "residual"],
-        _say("Bridge", "no, two or four ReLU layers, or a residual block", basic=True),
+        say("Bridge", "no, two or four ReLU layers, or a residual block", basic=True),
     ] = "linear"
 
 
@@ -129,19 +129,19 @@ class Thesis(Settings, frozen=True, kw_only=True, tag="thesis"):
 
     encoders: Annotated[
         Literal["frozen", "tuned", "later"],
-        _say("Encoders", "later: frozen first, then tuned at a lower rate", basic=True),
+        say("Encoders", "later: frozen first, then tuned at a lower rate", basic=True),
     ] = "tuned"
-    epochs: Annotated[Amount | None, _say("Epochs", "passes over the data in each phase", basic=True)] = None
-    source_encoder: Annotated[str, _say("Source encoder", "by hub name or folder", "encoder", True)] = (
+    epochs: Annotated[Amount | None, say("Epochs", "passes over the data in each phase", basic=True)] = None
+    source_encoder: Annotated[str, say("Source encoder", "by hub name or folder", "encoder", True)] = (
         "google-bert/bert-base-multilingual-cased"
     )
-    target_encoder: Annotated[str, _say("Target encoder", "by hub name or folder", "encoder", True)] = BERT
+    target_encoder: Annotated[str, say("Target encoder", "by hub name or folder", "encoder", True)] = BERT
     source_text: SourceText = ()
     target_text: TargetText = ()
     source: Source = "de"
     target: Target = "en"
     teacher_forcing: Annotated[
-        Share, _say("Teacher forcing", "how often the decoder is given the right previous piece")
+        Share, say("Teacher forcing", "how often the decoder is given the right previous piece")
     ] = 0.5
     vocabulary: Pieces = 30000
     align_source: AlignSource = ""
@@ -155,7 +155,7 @@ class Starter(Settings, frozen=True, kw_only=True, tag="starter"):
     target_text: TargetText = ()
     encoder: Encoder = MINILM
     model: Annotated[
-        str, _say("Continue", "a model folder to go on from, in place of the encoder", "folder")
+        str, say("Continue", "a model folder to go on from, in place of the encoder", "folder")
     ] = ""
     source: Source = "de"
     target: Target = "en"
@@ -168,7 +168,7 @@ class Starter(Settings, frozen=True, kw_only=True, tag="starter"):
 class Language(Settings, frozen=True, kw_only=True, tag="language"):
     """Add a source language from a few thousand pairs, and reuse a model's target half as it is."""
 
-    language: Annotated[LanguageCode, _say("New language", "its code, such as cs", basic=True)]
+    language: Annotated[LanguageCode, say("New language", "its code, such as cs", basic=True)]
     source_text: SourceText = ()
     encoder: Encoder = MINILM
     model: Base = ""
@@ -180,12 +180,12 @@ class Language(Settings, frozen=True, kw_only=True, tag="language"):
 class _Hybrid(Settings, frozen=True, kw_only=True):
     encoder: Encoder = BERT
     translator: Annotated[
-        str, _say("Translation model", "Marian or T5, by hub name or folder", "encoder", True)
+        str, say("Translation model", "Marian or T5, by hub name or folder", "encoder", True)
     ] = "google-t5/t5-small"
-    source: Annotated[LanguageCode, _say("Source language", "the encoder's, such as en")] = "en"
-    target: Annotated[LanguageCode, _say("Target language", "the decoder's, such as de")] = "de"
+    source: Annotated[LanguageCode, say("Source language", "the encoder's, such as en")] = "en"
+    target: Annotated[LanguageCode, say("Target language", "the decoder's, such as de")] = "de"
     projection: Annotated[
-        Literal["fitted", "random"], _say("Projection", "at first: by least squares, or as in the paper")
+        Literal["fitted", "random"], say("Projection", "at first: by least squares, or as in the paper")
     ] = "fitted"
 
 
@@ -199,7 +199,7 @@ class HybridTune(_Hybrid, frozen=True, kw_only=True, tag="hybrid-tune"):
     """M2: put BERT before a translation model's decoder, and fine-tune both on translation."""
 
     model: Annotated[
-        str, _say("Continue", "a hybrid's folder to go on from, in place of the pretrained models", "folder")
+        str, say("Continue", "a hybrid's folder to go on from, in place of the pretrained models", "folder")
     ] = ""
 
 

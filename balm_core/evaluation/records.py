@@ -5,7 +5,6 @@ from typing import Literal
 from msgspec import Struct
 
 from balm_core.diagnosis.trace import STAGES, Origin, Verdict
-from balm_core.samples import SAMPLES as SAMPLES
 
 FORMAT_VERSION = 1
 STARTER = "starter"  # the name of the model that ships with BALM

@@ -133,7 +133,7 @@ def test_a_folder_keeps_to_its_conditions(tmp_path, conditions, capsys):
     assert study("data", tmp_path / "begun", conditions) == 2
     assert "began with --scale 1.0" in capsys.readouterr().err
     assert study("data", tmp_path / "new", conditions, "--scale", "0") == 2
-    assert "--scale is not valid" in capsys.readouterr().err
+    assert "(--scale) cannot be" in capsys.readouterr().err
     with pytest.raises(BalmError, match="already holds files"):
         lab_in(tmp_path, conditions)
 

@@ -9,9 +9,8 @@ import torch
 from msgspec import Struct
 from torch import Tensor
 
-from balm_core.errors import BalmError
+from balm_core.errors import BalmError, explained
 from trainers.data.stream import Place
-from trainers.runs import explained
 from trainers.sealed import read_sealed, write_sealed
 
 KEPT = 2  # so that there is one to fall back on

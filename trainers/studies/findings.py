@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from balm_core.errors import explained
 from balm_core.text.files import write_text
-from trainers.runs import explained
 
 Cell = str | int | float
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"  # told apart without full colour vision

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict, replace
 
-from balm_core.errors import BalmError
+from balm_core.errors import BalmError, explained
 from balm_core.storage.folder import read_model
 from balm_core.text.files import write_bytes
 from trainers.budget import Stint
@@ -22,7 +22,7 @@ from trainers.journal import StopRequested
 from trainers.loop.validation import merit
 from trainers.options import parse_settings
 from trainers.recipes.networks import Draft, Supplies
-from trainers.runs import FORMAT_VERSION, Record, Run, explained
+from trainers.runs import FORMAT_VERSION, Record, Run
 from trainers.settings import Thesis
 from trainers.studies.records import SOURCE, TARGET, Conditions, Result
 from trainers.studies.thoughts import Archive

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
-import msgspec
 from msgspec import Meta, Struct
 
 from balm_core.errors import BalmError
-from trainers.settings import BERT, Count
+from trainers.options import parsed
+from trainers.settings import BERT, Count, Names, say
 
 SOURCE, TARGET = "de", "en"
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
+SIZES = 500, 2000, 8000, 29_000
 STUDIES = {
     "thesis": "does a mean-pooled BERT vector hold a sentence, and does a feed-forward bridge translate?",
     "data": "does knowing both languages save parallel data?",
@@ -21,27 +22,28 @@ STUDIES = {
 class Conditions(Struct, frozen=True, kw_only=True):
     """What all trials in one folder share."""
 
-    scale: Annotated[float, Meta(gt=0, le=10**4)] = 1.0  # of every number of steps
-    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
-    corpus: str = "multi30k"
-    validation: str = "multi30k:val"
-    test: str = "multi30k:test2016"
-    monolingual: str = "multi30k:captions"  # in both languages
-    sizes: tuple[Count, ...] = (500, 2000, 8000, 29_000)  # pairs
-    source_encoders: tuple[str, ...] = (MULTILINGUAL_BERT, "google-bert/bert-base-german-cased")
-    target_encoder: str = BERT
+    scale: Annotated[float, Meta(gt=0, le=10**4), say("Scale", "multiplies every number of steps")] = 1.0
+    seed: Annotated[int, Meta(ge=0, lt=2**32), say("Seed", "of the weights, batches and choice of pairs")] = 1
+    corpus: Annotated[str, say("Sentence pairs", "German and English", "pairs")] = "multi30k"
+    validation: Annotated[str, say("Validation", "to choose settings by", "pairs")] = "multi30k:val"
+    test: Annotated[str, say("Test", "to report on", "pairs")] = "multi30k:test2016"
+    monolingual: Annotated[str, say("Text", "in both languages, for the data study", "text")] = (
+        "multi30k:captions"
+    )
+    sizes: Annotated[tuple[Count, ...], say("Sizes", "numbers of pairs, for the data study", "number")] = (
+        SIZES
+    )
+    source_encoders: Annotated[
+        Names, say("Source encoders", "the first must know both languages, and no translations", "encoder")
+    ] = (MULTILINGUAL_BERT, "google-bert/bert-base-german-cased")
+    target_encoder: Annotated[str, say("Target encoder", "for the thesis's autoencoder", "encoder")] = BERT
 
 
 def parse_conditions(values: Mapping[str, Any]) -> Conditions:
-    """Numbers may be given as text. None stands for the default, and other names are passed over."""
+    """Names that are not conditions are passed over."""
     if values.get("model"):
         raise BalmError("A study builds its own models, so it takes no --model.")
-    given = {name: values[name] for name in Conditions.__struct_fields__ if values.get(name) is not None}
-    try:
-        return msgspec.convert(given, Conditions, strict=False)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).replace("`", "").partition(" - at $.")
-        raise BalmError(f"--{place.partition('[')[0]} is not valid: {cause.lower()}.") from None
+    return parsed(Conditions, {name: values.get(name) for name in Conditions.__struct_fields__})
 
 
 class Point(Struct, frozen=True):
