@@ -20,7 +20,7 @@ class Progress(QWidget):
         self._theme = theme
         self.history: History | None = None
         self._step = 0
-        self.loss, self.bleu = self.plots = Plot(VALIDATION_LOSS), Plot(BLEU)
+        self.loss, self.bleu = self.plots = Plot(VALIDATION_LOSS, theme.colors), Plot(BLEU, theme.colors)
         self.pinned = PinnedTable(theme, has_references=False)
         for plot in self.plots:
             plot.box.setMouseEnabled(x=False)

@@ -157,7 +157,7 @@ class Curves(QWidget):
         if not self._stale:
             self._drawing.stop()
         elif self._stale[0] not in self.plots:
-            plot = self.plots[self._stale[0]] = Plot(self._stale[0])
+            plot = self.plots[self._stale[0]] = Plot(self._stale[0], self._theme.colors)
             plot.setParent(self._area)
             plot.moved.connect(lambda low, high: self.look_at((low, high)))
             plot.reset.connect(self.fit_action.trigger)

@@ -42,7 +42,7 @@ class Plot(QWidget):
     moved = Signal(float, float)  # the user panned or zoomed to these steps
     reset = Signal()
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, colors: Colors) -> None:
         super().__init__()
         self.lines: list[tuple[Any, Any, Any]] = []  # for each run: the outline, the line, the marks
         self._borders: list[Any] = []
@@ -50,6 +50,8 @@ class Plot(QWidget):
         self._cursor: Any = None
         self.latest = label(role="title")
         self.graph = Graph(title)
+        self.graph.set_colors(colors)  # It may be painted once before it is drawn.
+        self.graph.set_ticks([], [])
         self.graph.viewport().installEventFilter(self)
         self.box = self.graph.box
         self.box.setMouseEnabled(x=True, y=False)
