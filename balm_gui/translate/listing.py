@@ -123,10 +123,10 @@ class CorrectionList(QDialog):
         self.status.setText(message)
 
     def _edit(self) -> None:
-        index = self.table.currentIndex()
-        index = index.siblingAtColumn(_TEXT)
+        index = self.table.currentIndex().siblingAtColumn(_TEXT)
         self.table.setCurrentIndex(index)
-        self.table.edit(index)
+        if self.table.state() != QTableView.State.EditingState:  # A click on the button leaves a cell open.
+            self.table.edit(index)
 
     def _delete(self) -> None:
         parts = self.table.selectionModel().selection()

@@ -276,7 +276,7 @@ def test_random_edits_keep_pane_and_document_alike_and_undo_takes_all_back(desk)
     assert (desk.type(*[UNDO] * 80), desk.stored()) == (original, {})
 
 
-def test_the_list_edits_deletes_undoes_searches_and_exports(desk, monkeypatch, tmp_path):
+def test_the_list_edits_deletes_undoes_searches_and_exports(desk, qtlog, monkeypatch, tmp_path):
     desk.correct()
     CorrectionFile("de", "en").update({"Ja.": Correction("Ja.", "<b>Aye</b>")})  # another window
     desk.stored()
@@ -286,7 +286,9 @@ def test_the_list_edits_deletes_undoes_searches_and_exports(desk, monkeypatch, t
     assert (listing.rows.rowCount(), listing.rows.index(0, 1).data()) == (1, "<b>Aye</b>")
     assert not listing.rows.setData(listing.rows.index(0, 0), DOG)
     listing.table.selectRow(0)
-    listing.edit_action.trigger()
+    for _ in range(2):
+        listing.edit_action.trigger()
+    assert not any("editing failed" in own.message for own in qtlog.records)
     cell = listing.table.findChild(QLineEdit)
     QTest.keyClicks(cell, "Aye aye.")
     QTest.keyClick(cell, KEY.Key_Return)
