@@ -1,16 +1,23 @@
 import pickle
+from contextlib import suppress
+from functools import cache
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QProcess, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
+import balm_core
 from balm_core.errors import BalmError
 from balm_gui import service
 from balm_gui.app import open_window
 from balm_gui.worker import Job, Worker
+from tests.gui.models import with_a_bad_bridge
 
 PATIENCE = 60_000  # milliseconds; a GPU machine imports torch first
+without_process = pytest.mark.usefixtures("in_process")
+_load = balm_core.load
+_load_starter = cache(_load)
 
 
 def drop(widget, *paths):
@@ -20,9 +27,30 @@ def drop(widget, *paths):
     widget.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
 
 
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    """Make a data folder's debugger share its cache with the others', so that a model is prepared once."""
+    shared = tmp_path_factory.mktemp("debugger")
+
+    def link(home):
+        (home / "cache").mkdir(parents=True)
+        with suppress(OSError):  # Windows may not allow it, which only takes longer.
+            (home / "cache/debugger").symlink_to(shared)
+
+    return link
+
+
+@pytest.fixture(scope="session")
+def broken(tmp_path_factory):
+    return with_a_bad_bridge(tmp_path_factory.mktemp("models") / "Broken")
+
+
 @pytest.fixture
 def in_process(monkeypatch):
     """The real calls run in later turns of the event loop, without a process that would take seconds."""
+
+    def load(folder=None, **options):
+        return _load(folder, **options) if folder else _load_starter(**options)
 
     def submit(worker, function, *arguments, done, failed):
         def run():
@@ -39,6 +67,7 @@ def in_process(monkeypatch):
         return job
 
     monkeypatch.setattr(Worker, "submit", submit)
+    monkeypatch.setattr(balm_core, "load", load)
     for name, value in (("give_way", lambda: None), ("_models", {}), ("attached", {})):
         monkeypatch.setattr(service, name, value)
 
@@ -89,7 +118,10 @@ def launch(qtbot):
 
 @pytest.fixture
 def window(launch):
-    return launch()
+    """Without risk marks, for which the debugger would prepare in the background."""
+    window = launch()
+    window.translate.risks.is_on = False
+    return window
 
 
 @pytest.fixture

@@ -20,3 +20,13 @@ def with_a_bad_bridge(folder):
     card = replace(stored.manifest.card, name=folder.name)
     write_model(folder, card, stored.manifest.config, Weights(tensors), stored.tokenizers)
     return folder
+
+
+def one_way(folder):
+    """The starter, without its bridge from English."""
+    stored = read_model(paths.starter())
+    config = replace(stored.manifest.config, bridges={"de": stored.manifest.config.bridges["de"]})
+    write_model(
+        folder, replace(stored.manifest.card, name=folder.name), config, stored.weights, stored.tokenizers
+    )
+    return folder
