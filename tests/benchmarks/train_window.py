@@ -122,7 +122,7 @@ def form(bench, pairs):
     def is_ready():
         return tab.panel and tab.panel.is_settled and tab.panel.new_run.form.is_built
 
-    bench.phase("Opening the tab", lambda: window.show_panel(tab), is_ready)
+    bench.phase("Opening the tab", tab.new_run, is_ready)
     draft = tab.panel.draft
     bench.phase("Checking a corpus", lambda: draft.add([str(pairs)]), lambda: not draft.is_checking)
     bench.phase("Unfolding the advanced settings", tab.panel.new_run.form.unfold_action.trigger, is_ready)
