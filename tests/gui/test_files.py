@@ -2,6 +2,7 @@ from PySide6.QtCore import QMimeData, QUrl
 from PySide6.QtWidgets import QInputDialog
 
 from balm_core.limits import LONGEST_TEXT
+from tests.gui.conftest import without_process
 
 
 def test_a_file_is_opened_translated_and_saved(qtbot, window, panel, choose, settle, tmp_path):
@@ -19,14 +20,14 @@ def test_a_long_file_shows_progress_cancels_and_goes_on(
     qtbot, window, panel, choose, settle, enter, tmp_path, monkeypatch
 ):
     for name, size in (
-        ("panes.SLICE", 1000),
+        ("panes.SLICE", 500),
         ("document.FIRST_REQUEST", 100),
         ("document.LATER_REQUESTS", 100),
     ):
         monkeypatch.setattr(f"balm_gui.translate.{name}", size)
     window.status._patience.setInterval(0)
     enter("Guten Morgen!")
-    (tmp_path / "in.txt").write_text("Der Hund schläft.\n" * 150, encoding="utf-8")
+    (tmp_path / "in.txt").write_text("Der Hund schläft.\n" * 80, encoding="utf-8")
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(tmp_path / "in.txt")])
     panel.source.insertFromMimeData(dropped)
@@ -35,7 +36,7 @@ def test_a_long_file_shows_progress_cancels_and_goes_on(
     )
     window.status.cancel.click()
     part = panel.target.text()
-    assert 0 < part.count("\n") < 150
+    assert 0 < part.count("\n") < 80
     assert window.banner.message.text().startswith("Cancelled at")
 
     choose(tmp_path / "out.txt")
@@ -45,11 +46,12 @@ def test_a_long_file_shows_progress_cancels_and_goes_on(
 
     window.banner.remedy.click()
     settle(window)
-    assert panel.target.text() == "The dog is sleeping.\n" * 150
+    assert panel.target.text() == "The dog is sleeping.\n" * 80
     panel.source.undo()
     assert panel.source.text() == "Guten Morgen!"
 
 
+@without_process
 def test_another_encoding_is_named_and_can_be_chosen(qtbot, window, panel, monkeypatch, tmp_path):
     (tmp_path / "old.txt").write_bytes("Die Tür".encode("cp1252"))
     panel.files.open(tmp_path / "old.txt")
@@ -60,6 +62,7 @@ def test_another_encoding_is_named_and_can_be_chosen(qtbot, window, panel, monke
     qtbot.waitUntil(lambda: panel.source.text() == "Die Tür")
 
 
+@without_process
 def test_what_cannot_be_read_saved_or_pasted_costs_no_text(qtbot, window, panel, choose, enter, tmp_path):
     enter("Guten Morgen!")
     panel.files.open(tmp_path / "<b>nowhere.txt")

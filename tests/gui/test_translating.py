@@ -5,6 +5,7 @@ from PySide6.QtGui import QGuiApplication, QHelpEvent, QTextCharFormat, QTextDoc
 from PySide6.QtWidgets import QApplication, QPushButton, QToolTip
 
 from balm_gui.translate.marks import CONFIDENT
+from tests.gui.conftest import without_process
 
 CONTROL_SHIFT = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
 
@@ -31,6 +32,7 @@ def test_typing_german_shows_english(qtbot, window, panel, settle):
     assert window.status.device.text() == "CPU · int8"
 
 
+@without_process
 def test_examples_are_offered_while_there_is_no_text(qtbot, window, panel, settle):
     example = panel.source.examples.findChild(QPushButton)
     qtbot.mouseClick(example, Qt.MouseButton.LeftButton)
@@ -78,11 +80,13 @@ def test_random_edits_end_in_the_translation_of_the_final_text(
         assert panel.target.text() == starter.translate([panel.source.text()])[0].text
 
 
+@without_process
 def test_a_wrapped_sentence_is_one_and_a_list_is_three(enter):
     assert "\n" not in enter("Wir haben den Schlüssel\ngestern im Garten\ngefunden.")
     assert enter("Milch\nEier\nMehl").count("\n") == 2
 
 
+@without_process
 def test_the_matching_sentence_is_highlighted_from_either_side_after_emoji(qtbot, panel, enter):
     panel.shade_action.trigger()
     enter("🎂 Guten Morgen! 👩\u200d🍳 Es schneit.\n🎂🎂 Der Hund schläft.")
@@ -92,12 +96,14 @@ def test_the_matching_sentence_is_highlighted_from_either_side_after_emoji(qtbot
     assert (marked(panel.source), marked(panel.target)) == (["Der Hund schläft."], ["The dog is sleeping."])
 
 
+@without_process
 def test_exactly_the_uncertain_words_are_shaded(panel, enter):
     enter("🎂 Die Fahrradwerkstatt öffnet früh.")
     words = panel.marker.current.sentence.chosen.words
     assert marked(panel.target) == [word.text for word in words if word.confidence < CONFIDENT] != []
 
 
+@without_process
 def test_a_clicked_alternative_is_used_copied_and_kept_while_typing(qtbot, window, panel, enter, settle):
     enter("Der Hund schläft.")
     second = panel.details.alternatives.item(1, 1).text()
@@ -110,6 +116,7 @@ def test_a_clicked_alternative_is_used_copied_and_kept_while_typing(qtbot, windo
     assert QGuiApplication.clipboard().text() == f"{second} It's snowing."
 
 
+@without_process
 def test_a_warning_is_underlined_counted_and_reached_by_its_shortcut(qtbot, window, panel, enter):
     enter("Es schneit.\nПоезд опаздывает.")
     assert marked(panel.target, wavy=True) == ["Поезд опаздывает."]
@@ -118,6 +125,7 @@ def test_a_warning_is_underlined_counted_and_reached_by_its_shortcut(qtbot, wind
     assert "cannot read" in panel.details.warnings.item(0, 1).text()
 
 
+@without_process
 def test_markup_stays_text_in_panes_lists_and_tooltips(panel, enter):
     assert "<b>" in enter("Der Preis ist <b>hoch</b> und fair.")
     assert "<b>" in panel.details.warnings.item(0, 1).text()
@@ -126,6 +134,7 @@ def test_markup_stays_text_in_panes_lists_and_tooltips(panel, enter):
     assert "“<b>”, “</b>”" in QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
 
 
+@without_process
 def test_swapping_translates_back_and_undo_restores_the_text(qtbot, window, panel, enter, settle):
     enter("Der Hund schläft.")
     qtbot.keyClick(window, Qt.Key.Key_S, CONTROL_SHIFT)
@@ -136,6 +145,7 @@ def test_swapping_translates_back_and_undo_restores_the_text(qtbot, window, pane
     assert panel.source.text() == "Der Hund schläft."
 
 
+@without_process
 def test_swapping_keeps_a_text_that_was_in_the_other_language(window, panel, enter, settle):
     enter("The dog is sleeping.")
     panel.swap_action.trigger()
@@ -143,6 +153,7 @@ def test_swapping_keeps_a_text_that_was_in_the_other_language(window, panel, ent
     assert (panel.source.text(), panel.target.text()) == ("The dog is sleeping.", "Der Hund schläft.")
 
 
+@without_process
 def test_scrolling_one_pane_brings_the_same_sentence_to_the_top_of_the_other(qtbot, panel, enter):
     enter("Der Hund schläft. Es schneit.\n\n" * 6 + "Guten Morgen! " * 40 + "\n\nEs schneit." * 20)
     panes = panel.source, panel.target

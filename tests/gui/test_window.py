@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from balm_gui import theme
 from balm_gui.worker import Worker
 from tests import toys
-from tests.gui.conftest import PATIENCE
+from tests.gui.conftest import PATIENCE, without_process
 
 
 def pick(picker, text):
@@ -75,6 +75,7 @@ def test_an_unforeseen_error_arrives_in_words(qtbot, window):
     assert str(errors[0]).startswith("Something went wrong (ZeroDivisionError")
 
 
+@without_process
 def test_layout_and_choices_are_remembered(launch, settle):
     first = launch()
     first.resize(720, 500)
@@ -94,12 +95,14 @@ def test_layout_and_choices_are_remembered(launch, settle):
     assert second.device_picker.currentText() == "CPU, fast"
 
 
+@without_process
 def test_spoilt_settings_are_ignored(launch, home):
     home.mkdir()
     (home / "settings.ini").write_text("[translate]\nbeam=wide\nzoom=999\n[window]\ngeometry=7\ntheme=pink\n")
     assert launch().translate.document.beam == 4
 
 
+@without_process
 def test_the_theme_follows_the_system(qapp, window, monkeypatch):
     hints = qapp.styleHints()
     for scheme, colors in ((Qt.ColorScheme.Dark, theme.DARK), (Qt.ColorScheme.Light, theme.LIGHT)):
@@ -108,6 +111,7 @@ def test_the_theme_follows_the_system(qapp, window, monkeypatch):
         assert window.grab().toImage().pixelColor(3, 200).name() == colors.window
 
 
+@without_process
 def test_the_translate_panels_keys_do_nothing_while_it_is_hidden(qtbot, window, panel, enter):
     def press(key):
         qtbot.keyClick(window, key, Qt.KeyboardModifier.ControlModifier)
@@ -151,6 +155,7 @@ def test_opening_the_window_imports_nothing_slow():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
 
 
+@without_process
 def test_no_two_actions_share_a_shortcut(window):
     keys = [key.toString() for action in window.findChildren(QAction) for key in action.shortcuts()]
     assert len(keys) == len(set(keys)) > 10

@@ -59,8 +59,9 @@ class Bench:
 
 
 @pytest.fixture(scope="module")
-def shared_home(tmp_path_factory):
-    return tmp_path_factory.mktemp("debugging")
+def shared_home(tmp_path_factory, prepared):
+    prepared(home := tmp_path_factory.mktemp("debugging"))
+    return home
 
 
 @pytest.fixture(autouse=True)

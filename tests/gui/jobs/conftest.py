@@ -7,7 +7,6 @@ from balm_gui.train import runs
 from balm_gui.train.watched import Watched
 from tests import toys
 from tests.gui.conftest import PATIENCE
-from tests.gui.models import with_a_bad_bridge
 from trainers.job import work_on
 from trainers.options import parse_settings
 
@@ -15,11 +14,6 @@ from trainers.options import parse_settings
 @pytest.fixture
 def until(qtbot):
     return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
-
-
-@pytest.fixture(scope="session")
-def broken(tmp_path_factory):
-    return with_a_bad_bridge(tmp_path_factory.mktemp("models") / "Broken")
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,9 @@ from tests.gui.conftest import PATIENCE, drop
 
 
 def test_compare_two_models_on_a_workbook_and_find_where_they_differ_most(
-    qtbot, window, broken, until, choose, tmp_path
+    qtbot, window, broken, until, choose, prepared, home, tmp_path
 ):
+    prepared(home)
     pairs = [*zip(samples("de", "learn")[:6], samples("en", "learn"), strict=False)]
     book = openpyxl.Workbook()
     for cells in [("English", "Deutsch"), *(own[::-1] for own in pairs), ("Yes.", None)]:

@@ -6,8 +6,9 @@ SOURCE, REFERENCE = "Zwei Kinder spielen am Strand.", "Two children are playing 
 
 
 def test_find_out_why_a_sentence_is_wrong_and_export_the_evidence(
-    qtbot, launch, broken, until, choose, tmp_path
+    qtbot, launch, broken, until, choose, prepared, home, tmp_path
 ):
+    prepared(home)
     window = launch(broken)
     translate = window.translate
     qtbot.keyClicks(translate.source, SOURCE)
