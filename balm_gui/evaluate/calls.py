@@ -7,8 +7,9 @@ import msgspec
 
 from balm_core.corpora.corpus import Reading
 from balm_core.evaluation.export import check_export, export_evaluation
-from balm_core.evaluation.records import SAMPLES, Evaluation, Row, Step
+from balm_core.evaluation.records import Evaluation, Row, Step
 from balm_core.limits import DEFAULT_BEAM
+from balm_core.samples import SAMPLES
 from balm_gui import service
 
 

@@ -7,8 +7,8 @@ import msgspec
 
 from balm_core.corpora.corpus import Reading
 from balm_core.errors import BalmError, unforeseen
-from balm_core.evaluation.records import SAMPLES
 from balm_core.geometry.records import Geometry, Part, Source, Unit
+from balm_core.samples import SAMPLES
 from balm_gui import service
 
 REPORT_EVERY = 0.15  # seconds

@@ -20,7 +20,6 @@ from tests.benchmarks import peer
 CORES = os.process_cpu_count()
 FOR_ONE = [(1, threads, 1) for threads in sorted({1, 2, CORES})]
 FOR_FILES = [(CORES, 1, batch) for batch in (16, 32, 64)] + [(1, CORES, 64)]
-FOR_MARIAN = [("float32", 32), ("bfloat16", 32)]
 BALM = sys.executable, "-m", "balm_cli"
 FILE, TURN = 10_000, 20  # sentences; a turn leaves each side's weights in the cache
 
@@ -42,7 +41,7 @@ def best(kind, options, work):
         own = kind(*settings)
         return min(seconds(work, own) for _ in range(2))
 
-    return min(options, key=trial)
+    return min(options, key=trial) if options[1:] else options[0]
 
 
 def report(name, beam, unit, ours, *theirs):
@@ -64,7 +63,7 @@ def one_sentence(model, kinds, name, sentences, beam):
 
 
 def whole_file(folder, name, sentences, beam, rounds):
-    sample = sentences[:: len(sentences) // 500]
+    sample = sentences[:: len(sentences) // 300]
     settings = best(partial(peer.Peer, folder), FOR_FILES, lambda own: own.translate(sample, beam))
     path = folder.with_name("input.txt")
     path.write_text("\n".join(sentences) + "\n", encoding="utf-8")
@@ -78,7 +77,10 @@ def whole_file(folder, name, sentences, beam, rounds):
 
 def beside_opus(model, folder, sentences, beam):
     """On few sentences and warm, because these peers are slow. They are alike in length, so batches fill."""
-    kinds = (partial(peer.Peer, folder), FOR_FILES), (peer.Marian, FOR_MARIAN)
+    from balm_core.engines.bfloat16 import has_bfloat16
+
+    for_marian = [("float32", 32), *[("bfloat16", 32)] * has_bfloat16()]
+    kinds = (partial(peer.Peer, folder), FOR_FILES), (peer.Marian, for_marian)
     sides = [model]
     for kind, options in kinds:
         sides.append(kind(*best(kind, options, lambda own: own.translate(sentences[:32], beam))))
