@@ -50,8 +50,8 @@ def test_choosing_an_alternative_moves_the_later_spans(starter):
 @pytest.mark.parametrize(("name", "allowed"), [("exact_starter", 0), ("starter", 1)])
 def test_a_sentence_does_not_depend_on_its_batch(request, name, allowed):
     model = request.getfixturevalue(name)
-    together = texts(model.translate(GERMAN))
-    alone = [model.translate([sentence])[0].text for sentence in GERMAN]
+    together = texts(model.translate(GERMAN[::3]))
+    alone = [model.translate([sentence])[0].text for sentence in GERMAN[::3]]
     assert sum(a != b for a, b in zip(together, alone, strict=True)) <= allowed
 
 

@@ -3,9 +3,11 @@
 import pytest
 
 import balm_core
+from balm_core.diagnosis import calibrating
 from balm_core.samples import samples
 from balm_core.storage.manifest import read_manifest
 from tests.trainers.bench import events, finish, notes
+from trainers import comparing
 from trainers.events import Step
 from trainers.options import parse_settings
 from trainers.runs import Run
@@ -19,11 +21,19 @@ CORRECTIONS = {
 IMPOSSIBLE = "Die Datei bericht.txt fehlt.", "The file report.txt is missing."
 
 
+def some_samples(column, part):
+    """For the report and the calibration, which would take as long as the training."""
+    return samples(column, part)[::6]
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     path = tmp_path_factory.mktemp("corrections") / "pairs.tsv"
     path.write_text("\n".join(map("\t".join, [*CORRECTIONS.items(), IMPOSSIBLE])), encoding="utf-8")
-    return finish(Run.create(parse_settings("finetune", {"corpus": path, "device": "cpu"})))
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (comparing, calibrating):
+            patch.setattr(module, "samples", some_samples)
+        return finish(Run.create(parse_settings("finetune", {"corpus": path, "device": "cpu"})))
 
 
 def test_corrections_come_out_exactly(run):
@@ -33,7 +43,7 @@ def test_corrections_come_out_exactly(run):
 
 def test_the_debugger_is_calibrated_for_the_new_weights(run, starter):
     own = read_manifest(run.model_folder).card.calibration["de"]
-    assert own["pairs"] == len(samples("de", "check"))
+    assert own["pairs"] == len(some_samples("de", "check"))
     assert own["usual"].keys() == starter.manifest.card.calibration["de"]["usual"].keys()
 
 

@@ -78,7 +78,7 @@ def test_cross_entropy_in_several_chunks_is_cross_entropy(monkeypatch, weight_le
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
-def test_every_recipe_trains_in_bfloat16(bench, recipe):
+def test_every_recipe_trains_in_bfloat16(bench, few_supplies, recipe):
     run = bench.finished(recipe, precision="bfloat16", steps=3)
     assert "in bfloat16" in notes(run)
 

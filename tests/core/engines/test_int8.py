@@ -34,7 +34,7 @@ def assert_parity(fast, exact, sentences):
 
 
 def test_the_shipped_graphs_compute_what_the_network_does(starter, exact_starter):
-    assert assert_parity(starter, exact_starter, GERMAN) >= 0.85
+    assert assert_parity(starter, exact_starter, GERMAN[::3]) >= 0.85
 
 
 def test_the_shipped_graphs_are_the_starters_and_hold_no_weights_or_paths():

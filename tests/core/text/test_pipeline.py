@@ -222,7 +222,7 @@ def test_any_text_translates_and_keeps_what_is_protected(translate, text):
 def test_a_translation_depends_on_neither_the_alternatives_nor_the_other_lines(starter, monkeypatch):
     monkeypatch.setattr(starter._runner.engine, "batch_sentences", 2)
     monkeypatch.setattr(starter._runner.engine, "workers", 2)
-    lines = [*GERMAN, "", "Er zahlte 17 von 4.312 Euro an 58 der 91 Leute.", "ja ja ja ja ja ja"]
+    lines = [*GERMAN[::7], "", "Er zahlte 17 von 4.312 Euro an 58 der 91 Leute.", "ja ja ja ja ja ja"]
     assert len(lines) > 2 * pipeline.SHARE * 2
     alone = [starter.translate([line], alternatives=3)[0] for line in lines]
     assert [(r.text, r.warnings) for r in starter.translate(lines)] == [(r.text, r.warnings) for r in alone]

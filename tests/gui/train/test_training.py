@@ -10,7 +10,7 @@ from tests.gui.train.desk import Desk
 from trainers.options import parse_settings
 from trainers.runs import Run
 
-ENDLESS = {"steps": 10**6, "validate_every": 10**5, "protection": 0}
+ENDLESS = {"steps": 10**6, "validate_every": 10**5, "protection": 0, "optimizer": "adam"}
 
 
 def toy_run(toy_folder, corpus, **values):
