@@ -150,6 +150,8 @@ class _Drafts:
         finding = "Every word is made of familiar pieces." if words else "There are no words to translate."
         if unknown:
             finding = f"The model has no pieces for {quoted(unknown)}."
+        elif names := self.seen.layout.names:
+            finding = f"The model lost a word, and read the text again with a stand-in for {quoted(names)}."
         elif shattered:
             finding = f"The model knows {quoted(shattered)} only in fragments."
         if len(self.seen.joints) > 1:

@@ -89,7 +89,8 @@ class Probe:
 
     def translate(self, cases: Sequence[Case], beam: int, alternatives: bool = True) -> list[Observation]:
         """As far as each part's `written`. A case's translation is looked for in the whole beam."""
-        layouts = [self._pipeline.lay_out(case.source) for case in cases]
+        count = beam if alternatives or any(case.translation for case in cases) else 1
+        layouts = self._pipeline.lay_out([case.source for case in cases], beam, count)
         parts = [part for layout in layouts for part in layout.read]
         thoughts = self.runner.encode([part.ids for part in parts], self.source)
         every = list(map(Joints, parts, thoughts, self.runner.bridge(thoughts, self.source)))
@@ -108,7 +109,6 @@ class Probe:
         for own in observations:
             if own.case.start and own.joints:
                 self._force(own, beam)
-        count = beam if alternatives or any(case.translation for case in cases) else 1
         finished = self._pipeline.finish(layouts, [joints.beam for joints in every], count)
         for own, (translation, ranked) in zip(observations, finished, strict=True):
             self._choose(own, translation, ranked)
@@ -167,10 +167,10 @@ class Probe:
     def _cut(self, own: Observation, text: str) -> list[list[int] | None]:
         """Each part's share of a translation, where it has one that the decoder can take."""
         shares: list[list[int] | None] = [None] * len(own.joints)
-        parts, place = [joints.part.ids for joints in own.joints], 0
-        for read, written in self._lessons(own.case.source, text):
-            place = parts.index(read, place) + 1
-            shares[place - 1] = written
+        sources, place = [joints.part.source for joints in own.joints], 0
+        for part, stretch in self._lessons.stretches(own.case.source, text):
+            place = sources.index(part.source, place) + 1
+            shares[place - 1] = self._lessons.taught(own.joints[place - 1].part, stretch) or None
         return shares
 
     def _cut_whole(self, own: Observation, text: str) -> list[list[int]]:

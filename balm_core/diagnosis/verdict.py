@@ -39,7 +39,19 @@ def judge_text(
     is_flawed = any(flag.kind in FLAWS for flag in seen.translation.warnings)
     rulings = [(judge(own, chrf, is_flawed and own is evidence[0], seen.is_altered), own) for own in evidence]
     rulings.sort(key=lambda pair: (pair[0].verdict == "ok", pair[0].verdict == "inconclusive"))
-    return rulings[0][0], [own for _, own in rulings]
+    return _given_names(rulings[0][0], seen), [own for _, own in rulings]
+
+
+def _given_names(ruling: Ruling, seen: Observation) -> Ruling:
+    """The checks see only a stand-in where a lost word was taken for a name, and that may be the fault."""
+    reference = seen.case.reference.strip()
+    words = tuple(own for own in seen.layout.names if own.removesuffix("s") not in reference)
+    if words and reference and ruling.verdict in ("ok", "inconclusive"):
+        message = "The model lost {words}, which was copied as a name, but the reference does not have it."
+        return Ruling("inconclusive", message, words)
+    if words and ruling.verdict == "ok":
+        return Ruling("ok", "The translation is probably right, if it was right to copy {words}.", words)
+    return ruling
 
 
 def judge(evidence: Evidence, chrf: float | None, is_flawed: bool, is_altered: bool) -> Ruling:

@@ -11,15 +11,13 @@ from balm_core.hybrid.engine import HybridEngine, HybridRunner
 from balm_core.hybrid.folder import StoredHybrid, read_hybrid
 from balm_core.model import Model
 from balm_core.results import Word
-from balm_core.runner import Runner
 from balm_core.storage.folder import StoredModel
 from balm_core.storage.manifest import Manifest, without_thoughts
 from balm_core.storage.weights import Weights
 from balm_core.text.checks.doubts import Doubts
-from balm_core.text.parts import Part, Planner
+from balm_core.text.parts import Part
 from balm_core.text.pipeline import Pipeline
-
-LONGEST_PART = 96  # pieces; with attention, a long sentence need not be cut as soon as for one thought
+from balm_core.text.review import Review
 
 
 class _Doubts(Doubts):
@@ -28,13 +26,14 @@ class _Doubts(Doubts):
         return False
 
 
+class _Review(Review):
+    doubts = _Doubts
+
+
 class HybridPipeline(Pipeline):
-    def __init__(self, runner: Runner, source: str, target: str) -> None:
-        super().__init__(runner, source, target)
-        reader, writer = runner.config.language(source), runner.config.language(target)
-        self._planner = Planner(reader, runner.pieces[source], writer.writing, LONGEST_PART)
-        self._doubts = _Doubts(runner.config, runner.pieces, source, target)
-        self._names = None  # Its decoder can look a name up in the source.
+    review = _Review
+    longest_part = 96  # pieces; with attention, a long sentence need not be cut as soon as for one thought
+    mends_names = False  # Its decoder can look a name up in the source.
 
 
 class HybridModel(Model):

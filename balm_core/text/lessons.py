@@ -43,13 +43,17 @@ class Lessons:
 
     def __call__(self, text: str, translation: str) -> list[Lesson]:
         """A part without words, or whose translation is too long for the decoder, teaches nothing."""
-        lessons: list[Lesson] = []
+        stretches = self.stretches(text, translation)
+        return [(part.ids, ids) for part, stretch in stretches if (ids := self.taught(part, stretch))]
+
+    def stretches(self, text: str, translation: str) -> Iterator[tuple[Part, str]]:
+        """Each part that the model reads, with its share of the translation."""
         for sentence, own in self._sentences(text, translation):
-            for part, written in _parts(self._planner.plan(sentence), own):
-                ids = self.written(part, written)
-                if part.ids and 0 < len(ids) <= self._longest:
-                    lessons.append((part.ids, ids))
-        return lessons
+            yield from (pair for pair in _parts(self._planner.plan(sentence), own) if pair[0].ids)
+
+    def taught(self, part: Part, text: str) -> list[int]:
+        ids = self.written(part, text)
+        return ids if len(ids) <= self._longest else []
 
     def written(self, part: Part, text: str) -> list[int]:
         """What the model must write for `text` to come out of this part."""

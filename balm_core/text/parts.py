@@ -1,6 +1,7 @@
 """From a sentence as typed to the parts that the model reads, and from their outputs back to words."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -68,6 +69,13 @@ class Planner:
         body, mark = (body[:-1], body[-1]) if body[-1] in ",;:" else (body, None)
         return Plan(opening, [part for item in _items(body, mark) for part in self._parts(*item)], closing)
 
+    def part(self, text: str, mark: str | None, names: Collection[str] = ()) -> Part:
+        """The text as one part, with stand-ins for these names too."""
+        protected = protect(text, self._pieces, *self._writings, names)
+        if _CAPITALS.search(protected.text):
+            protected = replace(protected, text=usual_case(protected.text, self._pieces))
+        return Part(text, protected, self._pieces.split(protected.text) if protected.has_words else [], mark)
+
     def _rejoined(self, halves: regex.Match[str]) -> str:
         """A word broken at the end of a line, unless its second half is a common word by itself."""
         count, (left, right) = self._pieces.count, halves.groups()
@@ -76,13 +84,10 @@ class Planner:
     def _parts(self, text: str, mark: str | None) -> list[Part]:
         """Halve the text until each part fits into a thought."""
         if len(text) < 40 * self._longest or not (cut := _best_cut(text)):
-            protected = protect(text, self._pieces, *self._writings)
-            if _CAPITALS.search(protected.text):
-                protected = replace(protected, text=usual_case(protected.text, self._pieces))
-            ids = self._pieces.split(protected.text) if protected.has_words else []
-            stand_ins = sum(bool(placeholder.stand_in) for placeholder in protected.placeholders)
-            if len(ids) <= self._longest and (stand_ins <= MOST_PLACEHOLDERS or not ids):
-                return [Part(text, protected, ids, mark)]
+            part = self.part(text, mark)
+            stand_ins = sum(bool(placeholder.stand_in) for placeholder in part.protected.placeholders)
+            if len(part.ids) <= self._longest and (stand_ins <= MOST_PLACEHOLDERS or not part.ids):
+                return [part]
             if not (cut := _best_cut(text)):  # One enormous word, which is no word.
                 return [Part(text, Protected("", has_words=False), [], mark)]
         return self._parts(text[: cut.start()], cut[0].rstrip()) + self._parts(text[cut.end() :], mark)

@@ -20,4 +20,5 @@ TAG = r"</?[A-Za-z][\w:-]*(?:\s[^<>]{0,500})?/?>|\x1b\[[0-9;]*m"  # markup, and 
 
 LETTER = regex.compile(r"\p{L}")
 WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+TITLE = regex.compile(r"\b(?:Herrn?|Frau)\b")  # before a name, and no part of it
 TERM = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:[’']\p{L}+)?")  # a word or a number

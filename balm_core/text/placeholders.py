@@ -5,7 +5,7 @@ where the stand-in comes out. What has no place in the grammar is hidden, and pu
 """
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -37,6 +37,7 @@ _BEFORE_MARK = regex.compile(r" (?=[.,!?](?: |$))")
 _YEAR, _TIME = regex.compile(r"1[0-9]{3}|20[0-9]{2}"), regex.compile(r"\d\d?:\d\d")
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Cc}]")
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{No}]+|\S")
+_OWNED = regex.compile(r" (?:\p{Ll}{3,}e[mnrs]? )?\p{Lu}")  # a German noun, perhaps after its adjective
 _ORDINARY = regex.compile(r"""[\p{L} ,;!?'’"„“”()-]*\.?""")
 
 
@@ -48,6 +49,8 @@ class Placeholder:
     glue: tuple[bool, bool] = (False, False)  # whether it touches the text before it, and after it
     unknown: bool = False  # it is carried because the model has no pieces for it
     decoration: bool = False  # where exactly it stands does not matter
+    is_name: bool = False  # it is carried because the model lost it at the first reading
+    may_own: bool = False  # its last s may be a possessive ending, so the stand-in is shown with one
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,10 @@ class Protected:
     text: str  # what the model reads
     placeholders: tuple[Placeholder, ...] = ()
     has_words: bool = True  # false if nothing but placeholders and punctuation is left
+
+    @property
+    def names(self) -> list[str]:
+        return [own.original for own in self.placeholders if own.is_name]
 
 
 def tidy(text: str) -> str:
@@ -67,14 +74,16 @@ def spaced(text: str) -> str:
     return _BEFORE_MARK.sub("", " ".join(text.split()))
 
 
-def protect(sentence: str, pieces: Pieces, source: Writing, target: Writing) -> Protected:
+def protect(
+    sentence: str, pieces: Pieces, source: Writing, target: Writing, names: Collection[str] = ()
+) -> Protected:
     sentence = " ".join(sentence.split())
-    if _ORDINARY.fullmatch(sentence) and pieces.knows_all(sentence):
+    if not names and _ORDINARY.fullmatch(sentence) and pieces.knows_all(sentence):
         return Protected(unicodedata.normalize("NFC", sentence), has_words=bool(LETTER.search(sentence)))
     shown: list[str] = []
     placeholders: list[Placeholder] = []
     has_words, seen = False, 0
-    for text, kind, digits in _spans(sentence, pieces):
+    for text, kind, digits in _spans(sentence, pieces, names):
         if kind == "text":
             shown.append(text)
             has_words = has_words or bool(LETTER.search(text))
@@ -85,34 +94,40 @@ def protect(sentence: str, pieces: Pieces, source: Writing, target: Writing) -> 
             )
             end = seen + len(text)
             before, after = sentence[:seen], sentence[end:]
-            glue = (before[-1:].strip() != "", after[:1].isalnum())
+            glue = (kind != "name" and before[-1:].strip() != "", after[:1].isalnum())
             original = text.replace(digits, localize(digits, source, target)) if digits else text
             place = len(before) / max(1, len(before) + len(after.rstrip(" .!?")))
             unknown = kind in ("letters", "symbol")
-            placeholders.append(Placeholder(original, stand_in, place, glue, unknown, kind == "emoji"))
+            may_own = kind == "name" and text.endswith("s") and bool(_OWNED.match(after))
+            placeholders.append(
+                Placeholder(
+                    original, stand_in, place, glue, unknown, kind == "emoji", kind == "name", may_own
+                )
+            )
+            stand_in += "s" * may_own
             shown.append(stand_in if digits else f"{' ' * before[-1:].isalnum()}{stand_in}{' ' * glue[1]}")
         seen += len(text)
     text = spaced("".join(shown))
     return Protected(text, tuple(placeholders), has_words)
 
 
-def _spans(sentence: str, pieces: Pieces) -> Iterator[tuple[str, str, str]]:
+def _spans(sentence: str, pieces: Pieces, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """The sentence as (text, kind, digits), in order. Only the kind "text" is for the model to read."""
     end = 0
     for match in _SPAN.finditer(sentence):
         if match["digits"] and len(match[0]) <= 2 and match[0].isascii() and match[0].isdigit():
             continue  # The model needs these for its grammar, and copies them well.
-        yield from _known_and_unknown(tidy(sentence[end : match.start()]), pieces)
+        yield from _known_and_unknown(tidy(sentence[end : match.start()]), pieces, names)
         kind = "emoji" if match["emoji"] else "tag" if match["tag"] else "literal"
         yield match[0], kind, match["digits"] or ""
         end = match.end()
-    yield from _known_and_unknown(tidy(sentence[end:]), pieces)
+    yield from _known_and_unknown(tidy(sentence[end:]), pieces, names)
 
 
-def _known_and_unknown(text: str, pieces: Pieces) -> Iterator[tuple[str, str, str]]:
+def _known_and_unknown(text: str, pieces: Pieces, names: Collection[str]) -> Iterator[tuple[str, str, str]]:
     runs: list[list[int]] = []
     for token in _TOKEN.finditer(text):
-        if not pieces.knows_all(token[0]):
+        if token[0] in names or not pieces.knows_all(token[0]):
             if runs and not text[runs[-1][1] : token.start()].strip():
                 runs[-1][1] = token.end()
             else:
@@ -120,14 +135,16 @@ def _known_and_unknown(text: str, pieces: Pieces) -> Iterator[tuple[str, str, st
     seen = 0
     for start, end in runs:
         yield text[seen:start], "text", ""
-        yield text[start:end], "letters" if any(map(str.isalnum, text[start:end])) else "symbol", ""
+        run = text[start:end]
+        kind = "letters" if any(map(str.isalnum, run)) else "symbol"
+        yield run, "name" if all(word in names for word in run.split()) else kind, ""
         seen = end
     yield text[seen:], "text", ""
 
 
 def _stand_ins(text: str, kind: str, digits: str) -> tuple[str, ...]:
     if not digits:
-        return _NAMES if kind in ("literal", "letters") else ()
+        return _NAMES if kind in ("literal", "letters", "name") else ()
     if _YEAR.fullmatch(text):
         return _YEARS
     if _TIME.fullmatch(text):
@@ -156,7 +173,9 @@ def restore(words: list[Word], placeholders: tuple[Placeholder, ...]) -> list[Wo
     for text, confidence in words:
         found = [(*m.span(), index) for index, own in enumerate(placeholders) for m in find(own, text)]
         for start, end, index in sorted(found, reverse=True):
-            text = text[:start] + placeholders[index].original + text[end:]
+            own = placeholders[index]
+            is_owner = own.may_own and text.startswith(("'s", "’s"), end)
+            text = text[:start] + own.original.removesuffix("s" * is_owner) + text[end:]
             missing.pop(index, None)
         restored.append(Word(text, confidence))
     for placeholder in (placeholders[index] for index in reversed(missing)):

@@ -86,13 +86,18 @@ def report(model, title, cases):
     kept = [is_intact(span, result.text) for span, result in zip(spans, results, strict=True)]
     flagged = [bool(result.warnings) for result, is_kept in zip(results, kept, strict=True) if not is_kept]
     alone = mean(map(is_intact, spans, bare(model, lines)))
-    print(f"| {title} | {len(cases)} | {mean(kept):.1%} | {alone:.1%} | {sum(flagged)} of {len(flagged)} |")
+    placed = mean(
+        any(span in flag.message and "put back" in flag.message for flag in result.warnings)
+        for span, result in zip(spans, results, strict=True)
+    )
+    shares = " | ".join(f"{share:.1%}" for share in (mean(kept), placed, alone))
+    print(f"| {title} | {len(cases)} | {shares} | {sum(flagged)} of {len(flagged)} |")
 
 
 def main(*arguments):
     is_dev, folders = "--dev" in arguments, [own for own in arguments if own != "--dev"]
     model = balm_core.load(*folders, device="cpu")
-    print("| Spans | Count | Intact | Without placeholders | Losses with a warning |")
+    print("| Spans | Count | Intact | Put back by position | Without placeholders | Losses with a warning |")
     report(model, "Names in short sentences", planted_names(is_dev))
     report(model, "Names in their own sentences", list(own_names("Europarl dev" if is_dev else "NTREX")))
     report(model, "Numbers of 3 to 6 digits", planted_numbers(is_dev))

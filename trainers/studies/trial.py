@@ -12,6 +12,7 @@ from balm_core.network.balm import Balm
 from balm_core.runner import Runner
 from balm_core.storage.manifest import Card, Training
 from balm_core.text.files import write_bytes
+from balm_core.text.pipeline import Pipeline
 from trainers.budget import Stint
 from trainers.data.material import Material, Sides
 from trainers.data.stream import Side
@@ -31,12 +32,17 @@ from trainers.studies.thoughts import Archive, StudentEngine, Table
 RESULT = "result.json"
 
 
+class _Unmended(Pipeline):
+    mends_names = False  # A study measures the network.
+
+
 @dataclass
 class Bench(Workshop):
     tables: dict[str, Table]  # of the languages whose encoders stay frozen
     runner_kind: type[Runner]
 
     is_filmed = False
+    pipeline = _Unmended
 
     def runner(self) -> Runner:
         return self.runner_kind(self.config, self.pieces, StudentEngine(self.student, self.tables))

@@ -4,7 +4,7 @@ import math
 
 from balm_core.results import Flag, Trouble, Word
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import FEW_WORDS, Check, quoted
+from balm_core.text.checks.base import FEW_WORDS, Check, copied_as_names, quoted
 from balm_core.text.parts import Part
 
 UNSURE = 0.5  # mean probability of a piece below which an output is flagged
@@ -18,6 +18,7 @@ class Doubts(Check):
             flags.append(
                 Flag(Trouble.UNKNOWN, f"Copied, because the model cannot read it: {quoted(unknown)}.")
             )
+        flags += copied_as_names(part.protected.names)
         if not part.ids:
             if not part.protected.text and not placeholders and part.source:
                 flags.append(

@@ -1,6 +1,7 @@
 """What is certainly wrong with an output, so that another hypothesis is to be preferred."""
 
 from collections import Counter
+from difflib import get_close_matches
 from operator import ne
 
 import regex
@@ -10,6 +11,7 @@ from balm_core.search import Hypothesis
 from balm_core.text.checks.base import Check, quoted
 from balm_core.text.numbers import is_spelled_out
 from balm_core.text.parts import Part
+from balm_core.text.patterns import WORD
 from balm_core.text.placeholders import find
 
 _NUMBER = regex.compile(r"\d+")
@@ -35,7 +37,7 @@ def longest_repeat(words: list[str]) -> tuple[int, int, int]:
     return best
 
 
-def _with_stand_in_mended(part: Part, words: list[Word]) -> list[Word]:
+def _with_number_mended(part: Part, words: list[Word]) -> list[Word]:
     """If the only number lost is a stand-in, and the only one invented is a digit off, they are the same."""
     if not part.protected.placeholders:
         return words
@@ -49,6 +51,20 @@ def _with_stand_in_mended(part: Part, words: list[Word]) -> list[Word]:
                 return [
                     word._replace(text=regex.sub(rf"(?<!\d){added}(?!\d)", lost, word.text)) for word in words
                 ]
+    return words
+
+
+def _with_name_mended(part: Part, words: list[Word]) -> list[Word]:
+    """A new word that is much like a lost stand-in is that stand-in: "Davy" for "David"."""
+    for placeholder in part.protected.placeholders:
+        if placeholder.stand_in.isalpha() and not find(placeholder, output := joined(words)):
+            known = part.protected.text
+            new = [
+                own for own in WORD.findall(output) if own[0] == placeholder.stand_in[0] and own not in known
+            ]
+            for attempt in get_close_matches(placeholder.stand_in, new, n=1):
+                whole = regex.compile(rf"\b{attempt}\b")
+                words = [word._replace(text=whole.sub(placeholder.stand_in, word.text)) for word in words]
     return words
 
 
@@ -71,7 +87,7 @@ class Faults(Check):
             flags.append(
                 Flag(Trouble.LOOP, f"The source says something {wanted} times; the translation does not.")
             )
-        words = _with_stand_in_mended(part, words)
+        words = _with_name_mended(part, _with_number_mended(part, words))
         output = joined(words)
         return words, flags + self._placeholder_faults(part, output) + self._number_faults(part, output)
 

@@ -9,9 +9,9 @@ from difflib import get_close_matches
 
 import regex
 
-from balm_core.results import Flag, Trouble, Word, joined
+from balm_core.results import Word, joined
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import FEW_WORDS, Check, quoted
+from balm_core.text.checks.base import FEW_WORDS, Check
 from balm_core.text.parts import Part, words_of
 from balm_core.text.patterns import WORD
 
@@ -55,8 +55,8 @@ class LostWords(Check):
 
     def confirm(
         self, part: Part, suspects: set[str], words: list[Word], way_back: Hypothesis | None
-    ) -> list[Flag]:
-        """`way_back` is the source as scored from the output, if the model can translate back."""
+    ) -> list[str]:
+        """Those that are lost. `way_back` is the source as scored from the output, if there is a way back."""
         if way_back is None:
             lost = sorted(word for word in suspects if self.pieces[self.source].count(word) > 1)
         else:
@@ -66,6 +66,4 @@ class LostWords(Check):
         for name, confidence in self._new_names(words, part.protected.text):
             if confidence < SHAKY_NAME:
                 lost += get_close_matches(name, suspects, n=1, cutoff=0.65)
-        return (
-            [Flag(Trouble.LOST, f"{quoted(lost)} may be lost or changed in the translation.")] if lost else []
-        )
+        return lost

@@ -9,11 +9,11 @@ from difflib import SequenceMatcher
 
 import regex
 
-from balm_core.results import Flag, Trouble, Word, joined
+from balm_core.results import Flag, Word, joined
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import FEW_WORDS, Check, quoted
+from balm_core.text.checks.base import FEW_WORDS, Check, copied_as_names
 from balm_core.text.parts import Part
-from balm_core.text.patterns import WORD
+from balm_core.text.patterns import TITLE, WORD
 
 SHAKY = math.log(0.55)  # of a piece inside a word; fine-tuning leaves none of a correction's below this
 ALIKE = 0.3  # the share of their letters that an attempt and its name have in common, in order
@@ -33,7 +33,7 @@ class Names(Check):
                 names.append(name)
         if len(words) <= FEW_WORDS and (read := WORD.findall(source)) == WORD.findall(joined(words)):
             names += [word for word in read if self.pieces[self.source].count(word) > 1]
-        return words, [Flag(Trouble.NAME, f"Copied, as if it were a name: {quoted(names)}.")] if names else []
+        return words, copied_as_names(names)
 
     def _attempts(self, hypothesis: Hypothesis) -> list[str]:
         spell = self.pieces[self.target].spell_alone
@@ -54,7 +54,7 @@ class Names(Check):
 
     def _meant(self, attempt: str, part: Part, words: list[Word]) -> str:
         """The likest of the source's capitalised words that are missing, and are not one common piece."""
-        read, written = WORD.findall(part.protected.text), WORD.findall(joined(words))
+        read, written = WORD.findall(TITLE.sub("", part.protected.text)), WORD.findall(joined(words))
         if attempt in read or attempt not in written or self.pieces[self.target].count(attempt) < 2:
             return ""
         there, count = set(map(str.lower, written)), self.pieces[self.source].count
