@@ -13,6 +13,7 @@ from balm_core.evaluation.blame import TITLES
 from balm_core.evaluation.export import check_export, export_evaluation
 from balm_core.evaluation.job import Job
 from balm_core.evaluation.records import Comparison, Evaluation, Group, Scores
+from balm_core.phrases import on_one_line
 
 DIFFERENCES_SHOWN = 5
 WIDEST = 200  # characters of one text
@@ -87,7 +88,7 @@ def _comparison(evaluation: Evaluation, other: Comparison) -> list[str]:
         texts = [("source", row.source), ("reference", row.reference)]
         texts += [(evaluation.model, row.translation), (other.model, row.other or "")]
         lines += ["", f"Line {row.line}, chrF {row.chrf:.1f} against {row.other_chrf:.1f}"]
-        lines += _aligned([[f"  {name}", words.shortened(text, WIDEST)] for name, text in texts], "<")
+        lines += _aligned([[f"  {name}", on_one_line(text, WIDEST)] for name, text in texts], "<")
     return lines
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from balm_core import hub
 from balm_core.engines.devices import choose_device
 from balm_core.errors import BalmError, first_line, unforeseen
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from trainers.events import Ending, Event
 from trainers.journal import Journal, StopRequested
 from trainers.options import check_corpora_exist, encoders_of

@@ -22,8 +22,8 @@ from balm_core.diagnosis.trace import (
     Token,
     Verdict,
 )
+from balm_core.phrases import quoted
 from balm_core.search import Reading
-from balm_core.text.checks.base import quoted
 from balm_core.text.tokenizer import Pieces
 
 _HEADINGS: dict[StageName, tuple[str, str]] = {

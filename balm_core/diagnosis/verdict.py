@@ -5,8 +5,8 @@ from typing import NamedTuple
 from balm_core.diagnosis.evidence import UNUSUAL, Evidence
 from balm_core.diagnosis.probe import Observation
 from balm_core.diagnosis.trace import StageName, Verdict
+from balm_core.phrases import quoted
 from balm_core.results import Trouble
-from balm_core.text.checks.base import quoted
 from balm_core.text.patterns import TERM
 
 SAFE, LIKELY = 0.3, 0.4  # risks: below the first a translation passes, from the second a lost word convicts

@@ -12,6 +12,7 @@ from balm_core.diagnosis.trace import STAGES, VERDICTS, Trace
 from balm_core.evaluation import words
 from balm_core.evaluation.blame import TITLES
 from balm_core.evaluation.records import Evaluation
+from balm_core.phrases import counted
 from balm_core.results import differences
 
 MOST_ROWS = 5000  # A browser labours over more.
@@ -46,6 +47,8 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(words=words, runs=_runs, STAGES=STAGES, TITLES=TITLES, version=__version__)
+    environment.globals.update(
+        words=words, counted=counted, runs=_runs, STAGES=STAGES, TITLES=TITLES, version=__version__
+    )
     environment.filters.update(percent="{:.0%}".format, score="{:.1f}".format, number="{:,}".format)
     return environment

@@ -10,6 +10,7 @@ from balm_core.evaluation.records import (
     Evaluation,
     Interval,
 )
+from balm_core.phrases import counted
 
 INTERVALS = f"95% intervals, from {RESAMPLES:,} bootstrap resamples with seed {SEED}."
 BLAME = (
@@ -17,16 +18,6 @@ BLAME = (
     "Inconclusive sentences, which may be valid paraphrases, are counted apart. "
     "The rarer a word, the more pieces the model cuts it into."
 )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def shortened(text: str, most: int) -> str:
-    """On one line, and cut after so many characters."""
-    line = " ".join(text.split())
-    return line[:most] + "…" * (len(line) > most)
 
 
 def signed(value: float) -> str:

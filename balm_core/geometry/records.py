@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 
 Unit = Literal["word", "piece"]
 Measure = Literal["avg_sim", "self_sim", "intra_sim"]

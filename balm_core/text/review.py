@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from balm_core.phrases import quoted
 from balm_core.results import Flag, Trouble, Word
 from balm_core.runner import Runner
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import quoted
 from balm_core.text.checks.carrying import Carrying
 from balm_core.text.checks.doubts import Doubts
 from balm_core.text.checks.faults import Faults

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QFrame, QW
 
 from balm_core.corrections import Correction, tidy
 from balm_core.diagnosis.trace import STAGES, Trace
+from balm_core.phrases import shortened
 from balm_gui.debug.session import LONGEST
 from balm_gui.widgets.basics import column, label, paragraph, set_role
 from balm_gui.widgets.field import Field
-from balm_gui.widgets.sentences import shortened
 
 WIDTH = 580  # pixels
 

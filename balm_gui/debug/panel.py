@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QMenu, QPushButton, QScrollArea, QWidget
 
 from balm_core.diagnosis.trace import RoundTrip, Stage
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from balm_gui.debug.annotation import Annotation
 from balm_gui.debug.dependence import Dependence
 from balm_gui.debug.evidence import Evidence

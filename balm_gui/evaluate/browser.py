@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QHeaderView, QLineEdit, QMenu, QPushButton
 from balm_core.evaluation import words
 from balm_core.evaluation.records import Group, Row
 from balm_core.evaluation.selection import FILTERS, Query, select
+from balm_core.phrases import counted
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import (
     Choices,
@@ -221,7 +222,7 @@ class Browser(QFrame):
             self.table.scrollToTop()
         elif self._chosen != self.sentences.records:
             self.table.show_in_place(self._chosen)
-        shown, whole = len(self._chosen), words.counted(len(self._rows), "sentence")
+        shown, whole = len(self._chosen), counted(len(self._rows), "sentence")
         self.total.setText(whole if shown == len(self._rows) else f"{shown:,} of {whole}")
         self._explain()
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QPushButton, 
 
 from balm_core.errors import BalmError
 from balm_core.evaluation.records import STARTER
-from balm_core.evaluation.words import counted
 from balm_core.geometry.lineage import languages_of, title_of
+from balm_core.phrases import counted, shortened
 from balm_gui.geometry.adding import AddDialog
 from balm_gui.geometry.calls import Entry
 from balm_gui.geometry.legend import SWATCH, swatch
@@ -28,7 +28,6 @@ from balm_gui.widgets.basics import (
     tooltip,
 )
 from balm_gui.widgets.plots import series_style
-from balm_gui.widgets.sentences import shortened
 
 _SUGGESTED = (
     (Entry("bert-base-cased", "en"), "BERT, a 440 MB download"),

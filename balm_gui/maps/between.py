@@ -7,12 +7,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QSlider, QWidget
 
 from balm_core.maps.records import SOURCE, STRIDES
+from balm_core.phrases import shortened
 from balm_gui.debug.session import LONGEST
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper
 from balm_gui.widgets.basics import action, button, column, label, paragraph, row
 from balm_gui.widgets.field import Field
-from balm_gui.widgets.sentences import shortened
 
 TYPING_DELAY = 250  # milliseconds
 

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QApplication, QGraphicsItem, QSizePolicy, QToolTip
 from balm_core.maps import plane
 from balm_core.maps.plane import Frame
 from balm_core.maps.records import Colouring, Points, Rows
+from balm_core.phrases import shortened
 from balm_gui.maps.cloud import Cloud
 from balm_gui.maps.overlay import Easel, Overlay
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import tooltip
 from balm_gui.widgets.plots import Graph
-from balm_gui.widgets.sentences import shortened
 
 REACH = 9  # pixels within which a point is hit
 VEILED = 0.65  # the points' opacity behind neighbours or a walk

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from balm_gui.maps import calls
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QProgressBar, QTabBar, QWidget
 
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from balm_gui.maps.files import Files
 from balm_gui.maps.mapper import EXPORT, Mapper
 from balm_gui.theme import Theme

@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
-from balm_core.evaluation.words import counted
 from balm_core.maps.records import UNKNOWN, Colouring
+from balm_core.phrases import counted
 from balm_gui.maps.marks import marks_for, sheet
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import tooltip

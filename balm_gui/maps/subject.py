@@ -3,12 +3,12 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from balm_core.phrases import shortened
 from balm_gui.maps.focus import Focus
 from balm_gui.maps.mapper import Mapper
 from balm_gui.maps.rows import RowList, SideChoice
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import column, label, paragraph, row, tooltip
-from balm_gui.widgets.sentences import shortened
 
 LONGEST_SHOWN = 160  # characters
 _HINT = (

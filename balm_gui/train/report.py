@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from balm_gui.theme import Theme
 from balm_gui.widgets.basics import Choices, Line, row, tooltip
 from balm_gui.widgets.sentences import Cell, Sentences, SentenceTable

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from balm_core.corrections import Correction
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted
 from balm_gui.theme import Theme
 from balm_gui.translate.book import Book
 from balm_gui.translate.editor import Editor

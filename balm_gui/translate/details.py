@@ -7,14 +7,14 @@ from PySide6.QtGui import QIcon, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableWidget, QTableWidgetItem
 
 from balm_core.corrections import tidy
-from balm_core.evaluation.words import counted
+from balm_core.phrases import counted, shortened
 from balm_core.results import Sentence
 from balm_gui.theme import Theme
 from balm_gui.translate.editor import Editor
 from balm_gui.translate.marks import Marker
 from balm_gui.translate.risks import Opinion
 from balm_gui.widgets.basics import Card, action, button, label, tooltip
-from balm_gui.widgets.sentences import paint_hint, shortened
+from balm_gui.widgets.sentences import paint_hint
 
 MOST_ROWS = 50
 

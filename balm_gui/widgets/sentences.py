@@ -21,18 +21,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from balm_core.phrases import shortened
 from balm_core.results import differences
 from balm_gui.theme import Theme
 
 Index = QModelIndex | QPersistentModelIndex
 
-LONGEST_CELL = 600  # characters
 KEPT_LAYOUTS = 400  # cells; more than a screen holds
 ROOT = QModelIndex()
-
-
-def shortened(text: str, most: int = LONGEST_CELL) -> str:
-    return text[:most] + "…" * (len(text) > most)
 
 
 def paint_hint(table: QTableView, hint: str) -> None:

@@ -1,18 +1,13 @@
 """What the checks share."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from balm_core.config import ModelConfig
+from balm_core.phrases import quoted
 from balm_core.results import Flag, Trouble
 from balm_core.text.tokenizer import Pieces
 
 FEW_WORDS = 3  # Without a sentence around them, so few words are often misread with confidence.
-
-
-def quoted(texts: Iterable[str]) -> str:
-    shown = [f"“{text[:40]}…”" if len(text) > 60 else f"“{text}”" for text in dict.fromkeys(texts)]
-    return ", ".join(shown[:8]) + (f" and {len(shown) - 8} more" if len(shown) > 8 else "")
 
 
 def copied_as_names(names: list[str]) -> list[Flag]:

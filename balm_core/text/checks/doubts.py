@@ -2,9 +2,10 @@
 
 import math
 
+from balm_core.phrases import quoted
 from balm_core.results import Flag, Trouble, Word
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import FEW_WORDS, Check, copied_as_names, quoted
+from balm_core.text.checks.base import FEW_WORDS, Check, copied_as_names
 from balm_core.text.parts import Part
 
 UNSURE = 0.5  # mean probability of a piece below which an output is flagged

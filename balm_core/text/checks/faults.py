@@ -6,9 +6,10 @@ from operator import ne
 
 import regex
 
+from balm_core.phrases import quoted
 from balm_core.results import Flag, Trouble, Word, joined
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import Check, quoted
+from balm_core.text.checks.base import Check
 from balm_core.text.numbers import is_spelled_out
 from balm_core.text.parts import Part
 from balm_core.text.patterns import WORD
