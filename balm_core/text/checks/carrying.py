@@ -1,7 +1,7 @@
 """Names that the model loses outright. Such a part is read a second time, with stand-ins for its names.
 
 A word's looks are weighed in nats, to which is added how much its spelling surprises the source's decoder.
-The weights are a logistic regression's on the validation sets, rounded.
+The weights were set on the validation sets.
 """
 
 from collections.abc import Iterator
@@ -19,9 +19,11 @@ from balm_core.text.patterns import TITLE, WORD
 SURE = 0.55  # the probability of a piece; fine-tuning leaves none of a correction's below this
 POSSIBLE, LIKELY = -6.0, -3.0  # by its looks alone
 NAME = 3.0  # with the surprise
-A_PIECE, A_LETTER, AFTER_ARTICLE, AFTER_TITLE = 3.0, -1 / 3, -2.0, 4.0
+A_PIECE, A_LETTER, AFTER_ARTICLE, AFTER_TITLE, SPELT_OUT = 3.0, -1 / 3, -2.0, 4.0, -6.0
 
 _CAPITALISED = regex.compile(rf"(?<![\p{{L}}\p{{M}}])(?!{TITLE.pattern})\p{{Lu}}[\p{{L}}\p{{M}}]+")
+_UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "Ae": "Ä", "Oe": "Ö", "Ue": "Ü", "ss": "ß"}
+_SPELT_OUT = regex.compile("|".join(_UMLAUTS))
 _ARTICLE = r"(?i:die|das|de[mnrs]|[kmsd]?ein|ihr|unser|[ia]m|zu[mr]|vom|beim)"
 _INFLECTED = r"(?:\p{Ll}|Ein|Dies)\p{Ll}*e[mnrs]?"
 # By the languages in which every noun has a capital.
@@ -70,6 +72,9 @@ class Carrying(Check):
                     looks += AFTER_ARTICLE
                 elif _BEFORE_NAME.match(text, 0, word.start()):
                     looks += AFTER_TITLE
+                usual = _SPELT_OUT.sub(lambda pair: _UMLAUTS[pair[0]], word[0])
+                if usual != word[0] and own(usual) <= pieces:  # "Gepaeck" is in pieces for another reason.
+                    looks += SPELT_OUT
                 yield word, looks
 
 

@@ -63,6 +63,7 @@ def test_names_that_came_through_are_carried_with_a_lost_one():
 
 def test_a_word_of_the_source_language_is_no_name():
     assert not carried("Es war ein Staatsstreich.", "It was a state.", ["Staatsstreich"])
+    assert not carried("Wir tragen nur Gepaeck.", "We only carry it.", ["Gepaeck"])
     assert carried("Wir kennen nur Bangui.", "We only know it.", ["Bangui"])
     assert not carried("Wir kennen nur Bangui.", "We only know it.", ["Bangui"], spelling=-0.5)
 
