@@ -47,7 +47,7 @@ def _given_names(ruling: Ruling, seen: Observation) -> Ruling:
     reference = seen.case.reference.strip()
     words = tuple(own for own in seen.layout.names if own.removesuffix("s") not in reference)
     if words and reference and ruling.verdict in ("ok", "inconclusive"):
-        message = "The model lost {words}, which was copied as a name, but the reference does not have it."
+        message = "The model lost {words}. Names are then copied, but here the reference has other words."
         return Ruling("inconclusive", message, words)
     if words and ruling.verdict == "ok":
         return Ruling("ok", "The translation is probably right, if it was right to copy {words}.", words)

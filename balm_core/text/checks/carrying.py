@@ -19,7 +19,8 @@ from balm_core.text.patterns import TITLE, WORD
 SURE = 0.55  # the probability of a piece; fine-tuning leaves none of a correction's below this
 POSSIBLE, LIKELY = -6.0, -3.0  # by its looks alone
 NAME = 3.0  # with the surprise
-A_PIECE, A_LETTER, AFTER_ARTICLE, AFTER_TITLE, SPELT_OUT = 3.0, -1 / 3, -2.0, 4.0, -6.0
+A_PIECE, A_LETTER, SPELT_OUT = 3.0, -1 / 3, -6.0
+AFTER_ARTICLE, AFTER_CAPITAL, AFTER_TITLE = -2.0, 4.0, 7.0
 
 _CAPITALISED = regex.compile(rf"(?<![\p{{L}}\p{{M}}])(?!{TITLE.pattern})\p{{Lu}}[\p{{L}}\p{{M}}]+")
 _UMLAUTS = {"ae": "ä", "oe": "ö", "ue": "ü", "Ae": "Ä", "Oe": "Ö", "Ue": "Ü", "ss": "ß"}
@@ -28,7 +29,8 @@ _ARTICLE = r"(?i:die|das|de[mnrs]|[kmsd]?ein|ihr|unser|[ia]m|zu[mr]|vom|beim)"
 _INFLECTED = r"(?:\p{Ll}|Ein|Dies)\p{Ll}*e[mnrs]?"
 # By the languages in which every noun has a capital.
 _BEFORE_NOUN = {"de": regex.compile(rf"\b(?:{_ARTICLE}|{_INFLECTED}) $", regex.REVERSE)}
-_BEFORE_NAME = regex.compile(rf"(?:\S \p{{Lu}}\p{{L}}+|{TITLE.pattern}) $", regex.REVERSE)
+_CAPITAL = regex.compile(r"\S \p{Lu}\p{L}+ $", regex.REVERSE)
+_TITLE = regex.compile(rf"{TITLE.pattern} $", regex.REVERSE)
 
 
 class Carrying(Check):
@@ -63,19 +65,18 @@ class Carrying(Check):
     def _looks(self, text: str) -> Iterator[tuple[regex.Match[str], float]]:
         """A language's own words take fewer pieces in its vocabulary than in the other's. Names do not."""
         own, other = self.pieces[self.source].count, self.pieces[self.target].count
-        before_noun = _BEFORE_NOUN.get(self.source)
         for word in _CAPITALISED.finditer(text):
             pieces = own(word[0]) if word.start() else min(own(word[0]), own(word[0].lower()))
             if pieces > 1:
-                looks = A_PIECE * (pieces - other(word[0])) + A_LETTER * len(word[0])
-                if before_noun and before_noun.match(text, 0, word.start()):
-                    looks += AFTER_ARTICLE
-                elif _BEFORE_NAME.match(text, 0, word.start()):
-                    looks += AFTER_TITLE
+                # "Gepaeck" is in many pieces for another reason.
                 usual = _SPELT_OUT.sub(lambda pair: _UMLAUTS[pair[0]], word[0])
-                if usual != word[0] and own(usual) <= pieces:  # "Gepaeck" is in pieces for another reason.
-                    looks += SPELT_OUT
-                yield word, looks
+                looks = SPELT_OUT * (usual != word[0] and own(usual) <= pieces) + A_LETTER * len(word[0])
+                yield word, looks + A_PIECE * (pieces - other(word[0])) + self._after(text[: word.start()])
+
+    def _after(self, before: str) -> float:
+        if self.source in _BEFORE_NOUN and _BEFORE_NOUN[self.source].match(before):
+            return AFTER_ARTICLE
+        return AFTER_TITLE if _TITLE.match(before) else AFTER_CAPITAL if _CAPITAL.match(before) else 0.0
 
 
 def _is_unsure(words: list[Word]) -> bool:

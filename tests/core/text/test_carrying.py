@@ -16,6 +16,7 @@ LOST = {
     "Wir müssen wissen, wie Bangui aussieht.": "Bangui",
     "Omsk und Maria gingen auf ein Kostümfest.": "Omsk",
     "Ich möchte, dass Sie nett zu Nipigon sind.": "Nipigon",
+    "Frau Sommerkorn fährt nach Unterquellbach.": "Sommerkorn",
 }
 
 
