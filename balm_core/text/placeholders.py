@@ -98,7 +98,7 @@ def protect(
             original = text.replace(digits, localize(digits, source, target)) if digits else text
             place = len(before) / max(1, len(before) + len(after.rstrip(" .!?")))
             unknown = kind in ("letters", "symbol")
-            may_own = kind == "name" and text.endswith("s") and bool(_OWNED.match(after))
+            may_own = kind == "name" and bool(stand_in and text.endswith("s") and _OWNED.match(after))
             placeholders.append(
                 Placeholder(
                     original, stand_in, place, glue, unknown, kind == "emoji", kind == "name", may_own

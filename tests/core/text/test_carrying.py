@@ -2,6 +2,7 @@
 
 import pytest
 
+import balm_core
 from balm_core.results import Trouble, Word, joined
 from balm_core.search import Hypothesis
 from balm_core.text.checks.carrying import Carrying
@@ -16,8 +17,14 @@ LOST = {
     "Wir müssen wissen, wie Bangui aussieht.": "Bangui",
     "Omsk und Maria gingen auf ein Kostümfest.": "Omsk",
     "Ich möchte, dass Sie nett zu Nipigon sind.": "Nipigon",
-    "Frau Sommerkorn fährt nach Unterquellbach.": "Sommerkorn",
 }
+
+
+@pytest.fixture
+def diagnose(monkeypatch):
+    """With a debugger of its own, which need not encode the sample sentences."""
+    monkeypatch.setattr("balm_core.diagnosis.debugger.known_sentences", lambda *_: None)
+    return balm_core.load(device="cpu", precision="float32").diagnose
 
 
 def words(text, confidence=0.9):
@@ -39,16 +46,16 @@ def test_a_name_that_the_model_loses_comes_through(exact_starter, monkeypatch, s
     assert name not in exact_starter.translate([source])[0].text
 
 
-def test_the_debugger_traces_the_reading_that_is_shown(exact_starter):
+def test_the_debugger_traces_the_reading_that_is_shown(exact_starter, diagnose):
     source, reference = "Wir müssen wissen, wie Bangui aussieht.", "We need to know what Bangui looks like."
-    [trace] = exact_starter.diagnose([source], [reference])
+    [trace] = diagnose([source], [reference])
     assert trace.translation == exact_starter.translate([source])[0].text == reference
     assert [own.text for own in trace.stages["input"].carried] == ["Bangui"]
     assert trace.verdict == "ok"
 
 
-def test_the_debugger_says_when_a_noun_was_taken_for_a_name(exact_starter):
-    alone, checked = exact_starter.diagnose(["Tom hat Fußpilz."] * 2, ["", "Tom has athlete's foot."])
+def test_the_debugger_says_when_a_noun_was_taken_for_a_name(diagnose):
+    alone, checked = diagnose(["Tom hat Fußpilz."] * 2, ["", "Tom has athlete's foot."])
     assert alone.words == checked.words == ("Fußpilz",)
     assert "“Fußpilz”" in alone.stages["input"].finding
     assert checked.verdict == "inconclusive"
@@ -67,6 +74,11 @@ def test_a_word_of_the_source_language_is_no_name():
     assert not carried("Wir tragen nur Gepaeck.", "We only carry it.", ["Gepaeck"])
     assert carried("Wir kennen nur Bangui.", "We only know it.", ["Bangui"])
     assert not carried("Wir kennen nur Bangui.", "We only know it.", ["Bangui"], spelling=-0.5)
+
+
+def test_after_a_title_even_a_german_compound_is_a_name():
+    assert carried("Frau Sommerkorn kommt.", "She is coming.", ["Sommerkorn"]) == {"Sommerkorn"}
+    assert not carried("Das Sommerkorn kommt.", "It is coming.", ["Sommerkorn"])
 
 
 def test_what_the_model_is_sure_of_is_never_replaced():
