@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from balm_core.engines.selection import open_ready_engine
 from balm_core.model import Model
+from balm_core.text.checks.base import LEARNT
 from trainers.budget import MEASURED, REHEARSED, TUNING, rehearsal_size
 from trainers.data.material import Sides, Texts, some
 from trainers.data.replay import neighbours, replay
@@ -25,7 +26,7 @@ FORGETTING, DRIFT = 10.0, 4.0  # weights, beside translation's 1
 OWN_EVERY = 6  # batches, when curvature is measured
 
 # For pairs that are learnt by heart.
-LEARNT, AIM = 0.55, 0.8  # probabilities of a piece: where it wins, and where pushing ends
+AIM = 0.8  # the probability of a piece at which pushing ends
 UPSET = 0.75  # the divergence at which a rehearsed piece counts as changed
 GOALS = "pieces not yet learnt", "general pieces changed"
 LENIENCY = 0.3  # times the weight of forgetting

@@ -7,6 +7,7 @@ from balm_core.phrases import quoted
 from balm_core.results import Flag, Trouble
 from balm_core.text.tokenizer import Pieces
 
+LEARNT = 0.55  # the probability at which a piece wins; fine-tuning leaves none of a correction's below this
 FEW_WORDS = 3  # Without a sentence around them, so few words are often misread with confidence.
 
 

@@ -12,11 +12,10 @@ import regex
 
 from balm_core.results import Word, joined
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import Check
+from balm_core.text.checks.base import LEARNT, Check
 from balm_core.text.parts import Part
 from balm_core.text.patterns import TITLE, WORD
 
-SURE = 0.55  # the probability of a piece; fine-tuning leaves none of a correction's below this
 POSSIBLE, LIKELY = -6.0, -3.0  # by its looks alone
 NAME = 3.0  # with the surprise
 A_PIECE, A_LETTER, SPELT_OUT = 3.0, -1 / 3, -6.0
@@ -80,4 +79,4 @@ class Carrying(Check):
 
 
 def _is_unsure(words: list[Word]) -> bool:
-    return min(word.confidence for word in words) < SURE
+    return min(word.confidence for word in words) < LEARNT

@@ -11,11 +11,11 @@ import regex
 
 from balm_core.results import Flag, Word, joined
 from balm_core.search import Hypothesis
-from balm_core.text.checks.base import FEW_WORDS, Check, copied_as_names
+from balm_core.text.checks.base import FEW_WORDS, LEARNT, Check, copied_as_names
 from balm_core.text.parts import Part
 from balm_core.text.patterns import TITLE, WORD
 
-SHAKY = math.log(0.55)  # of a piece inside a word; fine-tuning leaves none of a correction's below this
+SHAKY = math.log(LEARNT)  # of a piece inside a word
 ALIKE = 0.3  # the share of their letters that an attempt and its name have in common, in order
 
 _OWNING = regex.compile(rf"(?P<word>{WORD.pattern})(?P<mark>['’]s\b)?")
